@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import count, repeat
-from math import nan
 from operator import attrgetter
 from typing import Any, Literal
 
@@ -20,7 +19,6 @@ from .columns import NONE, Codes, Columns, objects
 from .history import Entry, MemoryLabel, Recorded
 from .logged_memory import Writing, logged_entries
 from .memory import Memory
-from .packed_text import PackedText
 from .records import Participant, Records, Run
 from .schema import (
     DELIVERIES,
@@ -93,6 +91,8 @@ class RunBuilder:
         self._awaiting_event: list[Writing] = []
         self._rows: defaultdict[str, list[Fields]] = defaultdict(list)
         self._event_fields = EVENTS.keys() - {"run", "sender", "kind"}
+        self._places: dict[Event | None, int] = {}
+        """The row of each event, which is settled when ``build`` begins."""
 
     def participant(self, id: str, **facts: Any) -> str:
         """Add a participant, or add to what is known of one. Whoever is not added is an agent."""
@@ -193,6 +193,7 @@ class RunBuilder:
 
     def build(self) -> Records:
         self._apply_group_chat_rule()
+        self._places = {None: NONE} | dict(zip(self.events, count()))
         events, deliveries = self._event_columns(), self._delivery_columns()
         people, labels = Codes(), Codes()
         people.encode([*self.participants, *deliveries["recipient"]])
@@ -205,7 +206,7 @@ class RunBuilder:
         for id in people.known()[len(self.participants) :]:
             self.participants[id] = Participant(id)
         entries = {owner: list(held) for owner, held in self._entries.items()}
-        for owner, entry in logged_entries(self._written, self.run.id, self.events, tables[0]):
+        for owner, entry in logged_entries(self._written, self.run.id, self._places, tables[0]):
             entries.setdefault(owner, []).append(entry)
         records = _EMPTY.with_tables(
             tables,
@@ -263,7 +264,6 @@ class RunBuilder:
         length = max(map(len, given.values()), default=0)
         steps = given.get("step") or [None] * length
         arrays: dict[str, Any] = {}
-        packed = []
         for name, column in table.items():
             if name not in given:
                 arrays[name] = column.one_null.repeat(length)
@@ -276,8 +276,6 @@ class RunBuilder:
                     arrays[name] = [NONE if each is None else 0 for each in values]
                 case "text" | "id":
                     arrays[name] = objects(_texts(values))
-                    if column.type == "text" and PackedText in map(type, values):
-                        packed.append(name)
                 case "count" | "number" | "seconds":
                     arrays[name] = self._numbers(values, steps, name)
                 case "time":
@@ -287,13 +285,12 @@ class RunBuilder:
                 case "participant":
                     arrays[name] = people.encode(values)
                 case "event":
-                    places = {None: NONE} | dict(zip(self.events, count()))
-                    arrays[name] = np.fromiter(map(places.__getitem__, values), column.dtype, length)
+                    arrays[name] = np.fromiter(map(self._places.__getitem__, values), column.dtype, length)
                 case "choice":
                     arrays[name] = [NONE if each is None else column.choices.index(each) for each in values]
                 case _:
                     arrays[name] = [NONE if each is None else int(each) for each in values]
-        return Columns(table, length, arrays, packed)
+        return Columns(table, length, arrays)
 
     def _times(self, values: list[Any], steps: list[Any], name: str) -> Any:
         if all(type(each) is datetime and each.tzinfo is UTC for each in values):
@@ -310,7 +307,7 @@ class RunBuilder:
     def _numbers(self, values: list[Any], steps: list[Any], name: str) -> Any:
         if _NUMBER_TYPES.issuperset(map(type, values)):
             with suppress(OverflowError):
-                numbers = np.fromiter([nan if each is None else each for each in values], float, len(values))
+                numbers = np.array(values, float)  # None becomes NaN.
                 if not (np.abs(numbers) > _MOST_EXACT).any():
                     return numbers
         return list(map(self._number, values, steps, repeat(name)))
@@ -342,7 +339,7 @@ def _texts(values: list[Any]) -> Iterable[object]:
 
 
 def _text(value: object) -> Any:
-    if value is None or isinstance(value, (str, PackedText)):
+    if value is None or isinstance(value, str):
         return value
     return _as_json(value)
 

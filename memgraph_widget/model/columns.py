@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .packed_text import unpacked
+from .packed_text import pack, unpacked
 from .schema import NONE as NONE
 from .schema import Table
 
@@ -53,6 +53,12 @@ class Columns:
         """The same as ``self[name][rows]``, but the text of other rows stays packed."""
         cells: Array = self._stored(name)[rows]
         return objects(map(unpacked, cells)) if name in self.packed else cells
+
+    def with_packed(self, name: str, where: Array) -> Columns:
+        """The same table, with the long texts of these rows compressed until they are asked for."""
+        cells = self[name].copy()
+        cells[where] = pack(cells[where])
+        return Columns(self.schema, self._length, {**self._arrays, name: cells}, self.packed | {name})
 
     def _stored(self, name: str) -> Array:
         if name in self._arrays:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -26,13 +27,12 @@ class Writing:
 def logged_entries(
     written: Mapping[tuple[str, str], Sequence[Writing]],
     run: str,
-    collected: Sequence[Hashable],
+    rows: Mapping[Any, int],
     events: Columns,
 ) -> Iterator[tuple[str, Entry]]:
-    """Each owner and entry. ``collected`` is a builder's events, in the order of the rows of ``events``."""
+    """Each owner and entry. ``rows`` gives the row in ``events`` of each of a builder's events."""
     if not written:
         return
-    rows = {event: row for row, event in enumerate(collected)}
     # An event with no time of its own is no earlier than the latest one before it.
     latest = np.fmax.accumulate(events["time"])
 

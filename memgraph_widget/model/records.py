@@ -108,6 +108,10 @@ class Records:
         further = {name: table for name, table in by_name.items() if len(table)}
         return replace(self, events=events, deliveries=deliveries, further_tables=further, **changed)
 
+    def with_results_packed(self) -> Records:
+        """With the long results of tools compressed, for a log that is mostly made of them."""
+        return self.with_tables([self.events.with_packed("text", self.events["kind"] == TOOL_RESULT)])
+
     def with_runs(self, runs: Mapping[str, Run]) -> Records:
         """``runs`` gives what each run becomes, by its old id. Memories follow a run that is renamed."""
 

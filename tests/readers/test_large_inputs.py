@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import random
 from itertools import pairwise
 
 import pandas as pd
@@ -10,6 +11,7 @@ import pytest
 import memgraph_widget as mg
 from benchmarks import coding_agents, inputs
 from memgraph_widget.model import packed_text
+from memgraph_widget.model.columns import objects
 from memgraph_widget.readers import large_json, progress
 from memgraph_widget.readers.formats.claude_code import lines
 
@@ -53,10 +55,26 @@ def test_long_results_stay_packed_for_counts_and_are_whole_wherever_they_show(tm
             graph.tool_calls  # noqa: B018
     texts = [f"{LISTING}{name} {secret}" for name in "ab"]
     assert part.tool_calls.result.tolist() == texts[1:]
-    graph.save(tmp_path / "saved.mgraph")
+    with pytest.warns(mg.MemoryGraphWarning, match="2 likely credentials"):
+        graph.save(tmp_path / "saved.mgraph")
     for each in (graph, copy, mg.load(tmp_path / "saved.mgraph")):
         assert each.tool_calls.result.tolist() == texts
     assert len(graph.secrets()) == 2
+
+
+def test_packed_texts_come_back_exactly_in_any_order_and_across_blocks():
+    texts = [None, "", "short", "half a pair: \ud83d" * 30, *(f"{number} {LISTING}" for number in range(400))]
+    cells = packed_text.pack(objects(texts))
+    assert len({cell.content for cell in cells[3:]}) > 4, "more blocks than stay decompressed"
+    rows = random.Random(1).sample(range(len(texts)), len(texts))
+    assert [packed_text.unpacked(cells[row]) for row in rows] == [texts[row] for row in rows]
+
+
+def test_packed_results_outlast_their_log(tmp_path):
+    write(tmp_path / "s.jsonl", [line("user", "Go"), call("1", "Read", {}), result("1", LISTING)])
+    graph = mg.load(tmp_path / "s.jsonl")
+    (tmp_path / "s.jsonl").unlink()
+    assert graph.tool_calls.result.tolist() == [LISTING]
 
 
 @pytest.mark.parametrize(

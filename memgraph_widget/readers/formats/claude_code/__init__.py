@@ -29,7 +29,7 @@ def _read(item: Input, options: Options) -> Records:
     builder = item.builder(FORMAT, options, records_tools=True)
     Writer(builder, Session(item), options).write()
     item.forget_json()
-    return builder.build()
+    return builder.build().with_results_packed()
 
 
 HOME = Home("~/.claude", ("projects/*/*.jsonl",), ("$CLAUDE_CONFIG_DIR",))

@@ -9,7 +9,6 @@ from itertools import groupby
 from operator import attrgetter, itemgetter
 
 from ....model.builder import Delivery, Fields, RunBuilder
-from ....model.packed_text import packed
 from ...options import Options
 from ...progress import track_rows
 from .._claude_results import SPAWN_TOOLS, SYNTHETIC, answer_in
@@ -54,13 +53,6 @@ class Writer:
         self._spending.write_helpers(step_times)
         self._report_missing_children()
         self._spending.report_disagreements()
-        self._pack_texts()
-
-    def _pack_texts(self) -> None:
-        """This comes last, since messages are matched by their texts."""
-        for event in self._builder.events:
-            if isinstance(text := event.fields.get("text"), str):
-                event.fields["text"] = packed(text)
 
     def _report_missing_children(self) -> None:
         builder, team = self._builder, self._team
