@@ -6,6 +6,7 @@ update checks off and, where ``unshare`` allows it, with no network at all.
 
 Each tool has a new process, and they run by turns. Time is by the clock, from start to exit, and the median
 of the turns. For those in Python, the time without starting Python and importing is given too.
+Our memory is that of the process and its workers together, sampled in a turn that is not timed.
 """
 
 import argparse
@@ -14,17 +15,21 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import NamedTuple
+
+import psutil  # type: ignore[import-untyped]
 
 from .measuring import at_most, print_table
 
 _OURS, _CCUSAGE, _UNTYPED = "memgraph_widget: link_counts() and usage()", "ccusage", "msgspec, untyped"
 _MOST_MEGABYTES = 330
 _LOAD = "graph = mg.load(folder); graph.link_counts(); graph.usage()"
+_NO_WORKERS = "import os; os.environ['MEMGRAPH_WIDGET_WORKERS'] = '0'; import memgraph_widget as mg"
 _DECODE = "for file in folder.rglob('*.jsonl'): decoder.decode_lines(file.read_bytes())"
 _TOKENS_ONLY = """
 class Usage(msgspec.Struct):
@@ -64,6 +69,7 @@ def commands(folder: Path) -> dict[str, list[str]]:
 
     found = {
         _OURS: python("import memgraph_widget as mg", _LOAD),
+        "The same with no workers": python(_NO_WORKERS, _LOAD),
         _UNTYPED: python("import msgspec; decoder = msgspec.json.Decoder()", _DECODE),
         "msgspec, typed, tokens only": python(f"import msgspec{_TOKENS_ONLY}", _DECODE),
     }
@@ -104,6 +110,18 @@ def run(command: list[str], folder: Path, home: str) -> Timing:
         sys.exit(f"This failed: {' '.join(command)}")
     megabytes = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     return Timing(seconds, used.ru_utime + used.ru_stime, megabytes, float(output) if is_python else None)
+
+
+def megabytes_with_workers(command: list[str]) -> float:
+    """The system records each process's peak, but not that of their sum. Shared libraries count once."""
+    peak = 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                workers = sum(each.memory_full_info().uss for each in process.children(recursive=True))
+                peak = max(peak, process.memory_info().rss + workers)
+            sleep(0.01)
+    return peak / 1e6
 
 
 def middle(turns: list[Timing]) -> Timing:
@@ -151,7 +169,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as home:
             for name, command in tools.items():
                 turns[name].append(run(command, folder, home))
-    report({name: middle(each) for name, each in turns.items()})
+    timings = {name: middle(each) for name, each in turns.items()}
+    timings[_OURS] = timings[_OURS]._replace(megabytes=megabytes_with_workers(tools[_OURS]))
+    report(timings)
 
 
 if __name__ == "__main__":

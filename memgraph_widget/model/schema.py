@@ -5,7 +5,7 @@ Building, filtering, merging, the DataFrames, saving, redaction and engines all 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Literal, get_args
+from typing import Any, Literal, SupportsIndex, get_args
 
 import numpy as np
 
@@ -89,6 +89,12 @@ class Table(dict[str, Column]):
         for column in columns.values():
             if column.merge == "fill" and (rows != "detail" or column.type in _REFERENCES):
                 raise ValueError(f"{name}: only a detail's own values can be filled from a repeated event.")
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """A stored table is pickled as its name, or every copy of some rows would bring its own schema."""
+        return (
+            (_table_named, (self.name,)) if TABLES.get(self.name) is self else super().__reduce_ex__(protocol)
+        )
 
     def of_type(self, *types: str) -> list[str]:
         return [name for name, column in self.items() if column.type in types]
@@ -205,3 +211,7 @@ REMOVED_EVENTS = Table("removed_events", "detail", _since(2, {"event": EVENT}))
 TABLES = {
     table.name: table for table in (EVENTS, DELIVERIES, TOOL_CALLS, MODEL_CALLS, COMPACTIONS, REMOVED_EVENTS)
 }
+
+
+def _table_named(name: str) -> Table:
+    return TABLES[name]

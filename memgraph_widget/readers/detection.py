@@ -38,6 +38,15 @@ class Detector:
         return readers()
 
     @cached_property
+    def _specific(self) -> list[Reader]:
+        return [each for each in self._readers.values() if each.fallback is None]
+
+    @cached_property
+    def _generic(self) -> list[Reader]:
+        generic = (each for each in self._readers.values() if each.fallback is not None)
+        return sorted(generic, key=lambda each: each.fallback or 0)
+
+    @cached_property
     def _table_reader(self) -> Reader:
         return tabular_format()[0]
 
@@ -64,11 +73,9 @@ class Detector:
             if self.named.accepts and self.named.accepts(item):
                 return self.named
             return self.named if self._fits(self.named, item) or self._has_named_columns(item) else None
-        specific = [each for each in self._readers.values() if each.fallback is None]
-        guards = [
-            each for each in specific if item.is_folder and each.guards_folder and self._fits(each, item)
-        ]
-        fits = guards or [reader for reader in specific if self._fits(reader, item)]
+        guarding = [each for each in self._specific if each.guards_folder] if item.is_folder else []
+        guards = [each for each in guarding if self._fits(each, item)]
+        fits = guards or [reader for reader in self._specific if self._fits(reader, item)]
         fits = [reader for reader in fits if not any(each.includes == reader.format for each in fits)]
         # Naming columns says that it is a table, whatever else it looks like.
         if not any(each.format in registered for each in fits) and self._has_named_columns(item):
@@ -79,9 +86,7 @@ class Detector:
             raise InputError(Problem(item.name, None, "ambiguous_format", detail))
         if not with_generic:  # A longer look may yet show a specific format.
             return next(iter(fits), None)
-        generic = [each for each in self._readers.values() if each.fallback is not None]
-        generic.sort(key=lambda each: each.fallback or 0)
-        if reader := next(chain(fits, (each for each in generic if self._fits(each, item))), None):
+        if reader := next(chain(fits, (each for each in self._generic if self._fits(each, item))), None):
             return reader
         is_chat = self.options.is_chat and self._table.has_columns(item, self.options, "sender", "text")
         return self._table_reader if is_chat else None

@@ -71,6 +71,15 @@ class Followed:
     def was_read(self) -> bool:
         return self._good is not None
 
+    @property
+    def can_be_read_elsewhere(self) -> bool:
+        """Whether it is a path that has never been read, so that a copy in another process can do that."""
+        return self.origin.path is not None and self._stamps is None and not self.was_read
+
+    def take_over(self, copy: Followed) -> None:
+        """What a copy of it has read in another process."""
+        vars(self).update(vars(copy), origin=self.origin, _detector=self._detector)
+
     def read(self) -> Records:
         if self._live is not None:
             with blaming(self.origin.name):

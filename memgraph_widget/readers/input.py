@@ -83,12 +83,12 @@ class Input:
 
     def mentions(self, key: str) -> bool:
         """Whether a JSON key or string is near the start of the file. It spares parsing other formats."""
-        return f'"{key}"'.encode() in self._narrow_head
+        return key.encode() in self._quoted
 
     @cached_property
-    def _narrow_head(self) -> bytes:
-        """ASCII in UTF-16 or UTF-32 is the same as in UTF-8, once its zeros are gone."""
-        return self.head.replace(b"\0", b"") if b'"' in self.head else b""
+    def _quoted(self) -> set[bytes]:
+        """All that lies between two quotes. ASCII in UTF-16 is as in UTF-8, once its zeros are gone."""
+        return set(self.head.replace(b"\0", b"").split(b'"')[1:-1])
 
     def is_flat_without(self, *keys: str) -> bool:
         """Whether the first rows are objects with nothing nested and none of these keys, as a table's are.

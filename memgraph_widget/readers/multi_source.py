@@ -21,6 +21,7 @@ from .paths import Place, Root, Walk, real_path, run_name
 from .pooling import pool
 from .progress import track
 from .survey import Outcomes, Survey, outcome_of
+from .workers import shared_with_workers
 
 _SHOWN_FILES = 5
 
@@ -63,7 +64,7 @@ class MultiSource:
     def _walked(self, of_many: set[Path]) -> Survey:
         """``of_many`` has the folders that are known not to be one input, and gets those that are found."""
         walk = Walk(partial(self._is_one_input, of_many), homes())
-        outcomes, read = _read_all(self._inputs(walk))
+        outcomes, read = _read_all(self._inputs(walk), walk)
         return Survey(walk, outcomes, read, of_many)
 
     def _is_one_input(self, of_many: set[Path], folder: Place) -> bool:
@@ -89,7 +90,7 @@ class MultiSource:
         places = [each for each in found if isinstance(each, Place)]
         known = {place.path: self._followed[place.path] for place in places if place.path in self._followed}
         new = {place: self._relative(place.path) for place in places if place.path not in known}
-        short = {place: run_name(path, is_folder=place.path.is_dir()) for place, path in new.items()}
+        short = {place: run_name(path, is_folder=place.path in walk.folders) for place, path in new.items()}
         uses = Counter([*short.values(), *(each.origin.run for each in known.values())])
         for place, path in new.items():
             run = short[place] if uses[short[place]] == 1 else path.as_posix()
@@ -140,24 +141,28 @@ def _common_folder(roots: Sequence[Root]) -> Path | None:
         return None
 
 
-def _read_all(inputs: list[Followed]) -> tuple[Outcomes, Outcomes]:
+def _read_all(inputs: list[Followed], walk: Walk) -> tuple[Outcomes, Outcomes]:
     """What each input gives, leaving out those that are part of another. Then all that were read."""
     found: Outcomes = {}
     all_read: Outcomes = {}
     covered: set[Path] = set()
-    real = {each: each.origin.path and real_path(each.origin.path) for each in inputs}
+    real = {each: each.origin.path and walk.real_paths[each.origin.path] for each in inputs}
     parts_of: dict[Followed, set[Path]] = {}
     # A log mostly refers to files in or below its folder. Upper levels go first, so few are read twice.
     levels = [list(level) for _, level in groupby(sorted(inputs, key=_depth), _depth)]
-    sizes = {each: _size(each) for each in inputs}
+    stamps = {each: stamp(each.origin.path) if each.origin.path else None for each in inputs}
+    sizes = {each: 1 + (found.size if found else 0) for each, found in stamps.items()}
 
     def total(level: list[Followed]) -> int:
         return sum(sizes[each] for each in level)
 
     for level in track(levels, total(inputs), total, share=0.95):
         level = [each for each in level if not _is_among(real[each], covered)]
-        tracked = track(level, total(level), lambda each: sizes[each], share=1.0)
-        read = {each: outcome_of(each) for each in tracked}
+        files = {each: stamps[each] for each in level if each.origin.path not in walk.folders}
+        with shared_with_workers(level, files) as as_ready:
+            tracked = track(as_ready, total(level), lambda each: sizes[each], share=1.0)
+            outcomes = {each: outcome_of(each) for each in tracked}
+        read = {each: outcomes[each] for each in level}
         all_read |= read
         parts = {each: _parts(each, real[each]) for each in level if isinstance(read[each], Records)}
         parts_of |= parts
@@ -171,7 +176,7 @@ def _read_all(inputs: list[Followed]) -> tuple[Outcomes, Outcomes]:
                 covered |= parts.get(each, set())
         # A wiki does not read the logs that lie in its folder.
         logs = (each for each in parts if not _is_wiki(read[each]))
-        covered |= {path for each in logs if (path := real[each]) and path.is_dir()}
+        covered |= {path for each in logs if each.origin.path in walk.folders and (path := real[each])}
     # A child that was archived can lie above its parent, and so was read before it.
     depth_of_holder = {path: _depth(each) for each in found for path in parts_of.get(each, ())}
     for each in list(found):
@@ -202,8 +207,3 @@ def _is_among(own: Path | None, paths: set[Path]) -> bool:
 
 def _depth(followed: Followed) -> int:
     return len(followed.origin.path.parts) if followed.origin.path else 0
-
-
-def _size(followed: Followed) -> int:
-    found = followed.origin.path and stamp(followed.origin.path)
-    return 1 + (found.size if found else 0)

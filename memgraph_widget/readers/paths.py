@@ -101,6 +101,9 @@ class Walk:
         self.has_broken_links = False
         self._is_one_input = is_one_input
         self._seen: set[Path] = set()
+        self.real_paths: dict[Path, Path] = {}
+        self.folders: set[Path] = set()
+        """These two keep what the walk learnt of each path, so that the system need not be asked again."""
 
     def inputs(self, places: Sequence[Place]) -> Iterator[Place]:
         waiting = list(reversed(places))
@@ -108,21 +111,31 @@ class Walk:
         # Links go last, so that what is also there under its own name keeps that name.
         while waiting or links:
             place = waiting.pop() if waiting else links.pop(0)
-            real = real_path(place.path)
+            real = self.real_paths[place.path] = self.real_paths.get(place.path) or real_path(place.path)
             if real in self._seen:
                 continue
             self._seen.add(real)
+            if not real.is_dir():
+                yield place
+                continue
+            self.folders.add(place.path)
             # In a program's own folder only its logs are opened, and not even detection looks at the rest.
-            logs = self._logs_if_home(place.path) if real.is_dir() else []
-            if not logs and (not real.is_dir() or self._is_one_input(place)):
+            logs = self._logs_if_home(place.path)
+            if not logs and self._is_one_input(place):
                 yield place
                 continue
             children = [_below(place, log.relative_to(place.path)) for log in logs] or self._children(place)
-            waiting += [child for child in reversed(children) if not child.path.is_symlink()]
-            for link in (child for child in children if child.path.is_symlink()):
-                self.has_broken_links |= not link.path.exists()
-                if link.path.exists() and not real.is_relative_to(real_path(link.path)):
-                    links.append(link)
+            own = []
+            for child in children:
+                if not child.path.is_symlink():
+                    own.append(child)
+                elif not child.path.exists():
+                    self.has_broken_links = True
+                elif not real.is_relative_to(real_path(child.path)):
+                    links.append(child)
+            if not logs:  # A program's logs lie further down, where there may be links on the way.
+                self.real_paths |= {child.path: real / child.path.name for child in own}
+            waiting += reversed(own)
 
     def _logs_if_home(self, folder: Path) -> list[Path]:
         self.listings.note(folder)

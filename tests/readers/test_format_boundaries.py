@@ -68,6 +68,8 @@ def test_no_reader_changes_a_setting_of_the_process():
         r"|simplefilter|filterwarnings|catch_warnings|set_option|option_context|os\.(environ|chdir|umask)"
     )
     loading = [file for file in CHECKED if file.startswith(("readers/", "model/", "storage/", "loading"))]
+    # These two set up a worker, which is a process of our own.
+    loading = [file for file in loading if file not in ("readers/workers.py", "readers/worker_process.py")]
     assert [file for file in loading if setting.search((PACKAGE / file).read_text("utf-8"))] == []
 
 

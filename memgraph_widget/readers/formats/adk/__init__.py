@@ -17,7 +17,7 @@ from .fields import Session, fields_of
 from .session import session_records
 
 _SIGN = re.compile(
-    r'"(?:invocation_?id|eval_?cases|eval_?case_?results|expected_tool_use|app_?name)\\?"\s*:', re.IGNORECASE
+    rb'"(?:invocation_?id|eval_?cases|eval_?case_?results|expected_tool_use|app_?name)\\?"\s*:'
 )
 _SAVED = (".adk/session.db", ".adk/eval_history")
 _EXPECTED = "is an evalset: it says what should happen, and is not the log of a run"
@@ -54,7 +54,8 @@ def _rows(item: Input) -> list[object]:
 
 
 def _detect(item: Input) -> bool:
-    if item.path is not None and not _SIGN.search(item.head_text):
+    # Lowering the text first is several times as quick as a search that ignores case.
+    if item.path is not None and not _SIGN.search(item.head.replace(b"\0", b"").lower()):
         return database.is_database(item)
     return database.is_database(item) or any(map(_is_own, _rows(item)[:1]))
 

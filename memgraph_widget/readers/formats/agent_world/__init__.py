@@ -1,5 +1,6 @@
 """agent-world: its file store, its SQLite database and its event stream."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -44,16 +45,17 @@ def _is_stream(file: Input) -> bool:
     return may_hold_event(head) and starts_like_stream([with_line_feeds(head)])
 
 
-def _entries(folder: Path) -> list[Path]:
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
     """Those that could be logs. A folder that holds another program's is left to be gone through."""
-    paths = (path for path in folder.iterdir() if not path.name.startswith((".", f"{_DATABASE}-")))
-    return sorted(path for path in paths if path.suffix != ".md")
+    with os.scandir(folder) as entries:
+        shown = (each for each in entries if not each.name.startswith((".", f"{_DATABASE}-")))
+        return sorted((each for each in shown if not each.name.endswith(".md")), key=lambda each: each.name)
 
 
-def _is_store(paths: list[Path]) -> bool:
-    if [path.name for path in paths] == [_DATABASE]:
-        return _detect(Input.at(paths[0]))
-    return bool(paths) and all(path.is_dir() and is_world(path) for path in paths)
+def _is_store(entries: list[os.DirEntry[str]]) -> bool:
+    if [each.name for each in entries] == [_DATABASE]:
+        return _detect(Input.at(Path(entries[0])))
+    return bool(entries) and all(each.is_dir() and is_world(Path(each)) for each in entries)
 
 
 def _is_root(folder: Path) -> bool:
@@ -62,15 +64,15 @@ def _is_root(folder: Path) -> bool:
 
 def _is_recording(folder: Path) -> bool:
     """A store with a stream beside it. They overlap, so are read together."""
-    others: list[Path] = []
-    files: list[Path] = []
-    for path in _entries(folder):
-        (others if path.name == _DATABASE or path.is_dir() else files).append(path)
+    others: list[os.DirEntry[str]] = []
+    files: list[os.DirEntry[str]] = []
+    for each in _entries(folder):
+        (others if each.name == _DATABASE or each.is_dir() else files).append(each)
     if not files:
         return False
     is_one_folder = len(others) == 1 and others[0].is_dir()
-    has_store = _is_store(others) or (is_one_folder and _is_root(others[0]))
-    return has_store and all(_is_stream(Input.at(path)) for path in files)
+    has_store = _is_store(others) or (is_one_folder and _is_root(Path(others[0])))
+    return has_store and all(_is_stream(Input.at(Path(each))) for each in files)
 
 
 def _read(item: Input, options: Options) -> Records | Source:
@@ -92,7 +94,7 @@ def _folder_worlds(folder: Input) -> list[World]:
         return [read_world(folder)]
     worlds: list[World] = []
     streams: list[World] = []
-    for path in _entries(folder.path):
+    for path in map(Path, _entries(folder.path)):
         if not (child := folder.open(f"./{path.name}")):
             continue
         if child.is_folder:

@@ -1,5 +1,6 @@
 """Which folder is whose workspace, and which of its files are memory."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -38,7 +39,9 @@ def is_workspace(folder: Path) -> bool:
 def workspaces_in(root: Path) -> Iterator[Path]:
     """Without the settings or the usual name to show that it is OpenClaw's, a folder is read part by part."""
     is_state_folder = (root / FILE).is_file() or root.name == ".openclaw"
-    inner = sorted(each for each in root.iterdir() if not each.name.startswith(".") and each.is_dir())
+    with os.scandir(root) as entries:
+        names = sorted(each.name for each in entries if not each.name.startswith(".") and each.is_dir())
+    inner = [root / name for name in names]
     if is_state_folder:
         new = (each for each in inner if _USUAL_FOLDER.fullmatch(each.name) and (each / "SOUL.md").is_file())
         yield from sorted(

@@ -35,6 +35,11 @@ def shortfall(item: Input, options: Options) -> Problem | None:
     return None if table is None else lacking(item.name, table.columns, options.columns)
 
 
+def _detect(item: Input) -> bool:
+    table = find_table(item, {})
+    return table is not None and has(table.columns, {}, "sender", "recipient")
+
+
 def _read(item: Input, options: Options) -> Records:
     table = find_table(item, options.columns, options.sheet)
     if table is None:
@@ -72,7 +77,7 @@ def _lists_wiki_links(sheet: Sheet, options: Options) -> bool:
 READER = Reader(
     "table",
     "a DataFrame, CSV, TSV, JSON, JSON Lines, Parquet or Excel table with sender and recipient columns",
-    lambda item: has_columns(item, Options(), "sender", "recipient"),
+    _detect,
     _read,
     fallback=1,
     tabular=Tabular(has_columns, shortfall, _read_rows),

@@ -1,0 +1,132 @@
+"""Reads a large folder on several cores. Worker processes only ever spare this one some of the work.
+
+This process starts at the newest file and the workers at the oldest, until they meet. So nothing waits for a
+worker that is slow or has failed, and the files that are likely to grow are read where they will be followed.
+
+A worker is a new Python, since forking a notebook's kernel is unsafe. ``multiprocessing`` is not used, since
+it would run the user's script again in each worker.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from queue import SimpleQueue
+
+from ..base.errors import OptionError
+from ..base.files import Stamp
+from .following import Followed
+from .formats import registered
+
+SETTING = "MEMGRAPH_WIDGET_WORKERS"
+_MOST_WORKERS = 3
+# One worker's share must take longer to read than the worker takes to start, which is about a second.
+_BYTES_IN_SHARE = 100_000_000
+_FILES_IN_SHARE = 600
+_LOG_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+# Imports make no garbage, and are a tenth quicker without the collector.
+_PROGRAM = f"import gc; gc.disable(); from {__package__}.worker_process import main; main()"
+
+_Arrivals = SimpleQueue[tuple[Followed, Followed]]
+"""Inputs, each with the copy of it that a worker has read."""
+
+
+@contextmanager
+def shared_with_workers(
+    inputs: Sequence[Followed], files: Mapping[Followed, Stamp | None]
+) -> Iterator[Iterator[Followed]]:
+    """Gives each input once, for the caller to read. One that a worker has read is up to date already.
+
+    Only those among ``files`` go to workers, since the reader of a folder nearly always stays live.
+    """
+    unread = {each: stamp for each, stamp in files.items() if stamp and each.can_be_read_elsewhere}
+    count = _worker_count(unread)
+    if not count:
+        yield iter(inputs)
+        return
+    oldest_first = sorted(unread, key=lambda each: unread[each].written_at)
+    arrivals: _Arrivals = SimpleQueue()
+    with ExitStack() as running:
+        with suppress(OSError, RuntimeError, pickle.PicklingError, AttributeError, TypeError):
+            # If a worker cannot be started, or an option cannot be sent, its share is read here.
+            for number in range(count):
+                running.enter_context(_worker(oldest_first[number::count], arrivals))
+        yield _as_ready([*oldest_first, *(each for each in inputs if each not in unread)], arrivals)
+
+
+def _as_ready(inputs: Sequence[Followed], arrivals: _Arrivals) -> Iterator[Followed]:
+    """From the last to the first, but what has come from a worker goes ahead."""
+    waiting = dict.fromkeys(inputs)
+    while waiting:
+        if arrivals.empty():
+            yield waiting.popitem()[0]
+            continue
+        original, copy = arrivals.get()
+        if original in waiting:
+            del waiting[original]
+            original.take_over(copy)
+            yield original
+
+
+def _worker_count(files: Mapping[Followed, Stamp]) -> int:
+    # A reader that the user registered exists only here. In a frozen program, the executable is not Python.
+    if len(files) < 2 or registered or not Path(sys.executable or "").name.lower().startswith("python"):
+        return 0
+    size = sum(stamp.size for each, stamp in files.items() if each.origin.name.endswith(_LOG_SUFFIXES))
+    shares = int(size / _BYTES_IN_SHARE + len(files) / _FILES_IN_SHARE)
+    return min(min(shares, len(files)) - 1, _most_workers()) if shares > 1 else 0
+
+
+def _most_workers() -> int:
+    setting = os.environ.get(SETTING, "").strip()
+    if setting and not setting.isdecimal():
+        raise OptionError(f"{SETTING} must be a whole number from 0 up; got {setting!r:.40}.")
+    return int(setting) if setting else min(_usable_cores() - 1, _MOST_WORKERS)
+
+
+def _usable_cores() -> int:
+    """A container, such as one of JupyterHub's, sees every core of its machine but may use only its quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # Where there is no quota, the file is absent or says "max".
+        quota, period = map(int, _CPU_QUOTA.read_text().split())
+        return max(1, min(cores, quota // period))
+    return cores
+
+
+@contextmanager
+def _worker(inputs: Sequence[Followed], arrivals: _Arrivals) -> Iterator[None]:
+    request = pickle.dumps(inputs)
+    process = subprocess.Popen(
+        # With -P and this path, it imports what this process would, and nothing from the current folder.
+        [sys.executable, "-P", "-c", _PROGRAM],
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    try:
+        arguments = process, request, inputs, arrivals
+        threading.Thread(target=_exchange, args=arguments, name="memgraph-worker", daemon=True).start()
+        yield
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _exchange(
+    process: subprocess.Popen[bytes], request: bytes, inputs: Sequence[Followed], arrivals: _Arrivals
+) -> None:
+    assert process.stdin and process.stdout
+    # A worker is ended in the middle of its work, so a broken pipe or half a pickle is the usual end of this.
+    with suppress(Exception), process.stdout:
+        with process.stdin:
+            process.stdin.write(request)
+        for original in inputs:
+            if copy := pickle.load(process.stdout):
+                arrivals.put((original, copy))
