@@ -2,8 +2,8 @@
 
 The picture is ``load``, ``explore`` and ``to_svg``. The hand-written query gives the counts that it is drawn
 from: by pair, act and period, with the latest subject. Each figure is the median of three new processes.
-The first picture includes what is imported only on use; the second, of a new load, does not. Memory is the
-whole process's.
+Neither side's imports are timed, except those that ours makes while it draws the first picture. The second
+picture is of a new load. Memory is the whole process's.
 """
 
 import sys
@@ -64,6 +64,7 @@ def with_ours(path: Path) -> Figures:
     import memgraph_widget.engines.files
     import memgraph_widget.engines.opening
     import memgraph_widget.figure
+    import memgraph_widget.widget
 
     widgets = []
 

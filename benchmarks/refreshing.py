@@ -1,7 +1,7 @@
 """Refreshing made-up logs of every line-based format: ``python -m benchmarks.refreshing [SCALE] [WORD ...]``.
 
 Each is one big file, and then a folder of many. One session gets its last lines in five steps, with a refresh
-after each. Times are processor time. The words choose rows by name. A ``SCALE`` of 0.1 is a quick look.
+after each. Times are by the clock. The words choose rows by name. A ``SCALE`` of 0.1 is a quick look.
 """
 
 import json
@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
-from time import process_time
+from time import perf_counter
 from typing import NamedTuple
 
 from . import coding_agents, inputs, line_logs
@@ -48,9 +48,9 @@ FORMATS = {
 
 
 def _timed(work: Callable[[], object]) -> float:
-    start = process_time()
+    start = perf_counter()
     work()
-    return process_time() - start
+    return perf_counter() - start
 
 
 def folder_of(write: Writer, root: Path, files: int) -> Path:
@@ -76,9 +76,9 @@ def measure(source: Path, growing: Path) -> tuple[float, float, float]:
     kept = max(len(lines) - _STEPS * step, 1)
     growing.write_bytes(b"".join(lines[:kept]))
     mg.load([{"from": "a", "to": "b"}])  # This imports the readers.
-    start = process_time()
+    start = perf_counter()
     graph = mg.load(source)
-    load, refreshes = process_time() - start, []
+    load, refreshes = perf_counter() - start, []
     for first in range(kept, len(lines), step):
         with growing.open("ab") as file:
             file.writelines(lines[first : first + step])

@@ -1,6 +1,7 @@
 """What each file costs in a folder of small tables: ``python -m benchmarks.small_tables [FILES]``.
 
-A file has 30 messages. The time is by the clock, and the median of three loads after a first one.
+A file has 30 messages. The time is by the clock, and the median of three loads after a first one. The
+larger folder is read on several cores.
 """
 
 import sys
@@ -33,8 +34,14 @@ def rows(files: int) -> Iterator[list[str]]:
             folder_of(write, Path(folder), files)
             for format in (None, "table"):
                 time = in_new_process(milliseconds_a_file, Path(folder), files, format)
-                yield [name, "named" if format else "detected", f"{time:.2f} ms", at_most(time, 1)]
+                yield [
+                    f"{files:,} {name}",
+                    "named" if format else "detected",
+                    f"{time:.2f} ms",
+                    at_most(time, 1),
+                ]
 
 
 if __name__ == "__main__":
-    print_table(["Files", "Format", "A file", "Target"], rows(int(sys.argv[1]) if sys.argv[1:] else 1000))
+    sizes = [int(sys.argv[1])] if sys.argv[1:] else [1000, 10_000]
+    print_table(["Files", "Format", "A file", "Target"], (row for files in sizes for row in rows(files)))

@@ -74,7 +74,7 @@ def merge(parts: Sequence[Records], *, aliases: Mapping[str, str] | None = None)
 
 def _combined(first: Participant, later: Participant) -> Participant:
     """What was said first stands; a later part fills the gaps."""
-    if first == later:
+    if first is later or first == later:
         return first
     gaps = {
         each.name: getattr(later, each.name) for each in fields(first) if getattr(first, each.name) is None

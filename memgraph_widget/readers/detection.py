@@ -75,7 +75,7 @@ class Detector:
             return self.named if self._fits(self.named, item) or self._has_named_columns(item) else None
         guarding = [each for each in self._specific if each.guards_folder] if item.is_folder else []
         guards = [each for each in guarding if self._fits(each, item)]
-        fits = guards or [reader for reader in self._specific if self._fits(reader, item)]
+        fits = guards or [reader for reader in _possible(self._specific, item) if self._fits(reader, item)]
         fits = [reader for reader in fits if not any(each.includes == reader.format for each in fits)]
         # Naming columns says that it is a table, whatever else it looks like.
         if not any(each.format in registered for each in fits) and self._has_named_columns(item):
@@ -86,7 +86,8 @@ class Detector:
             raise InputError(Problem(item.name, None, "ambiguous_format", detail))
         if not with_generic:  # A longer look may yet show a specific format.
             return next(iter(fits), None)
-        if reader := next(chain(fits, (each for each in self._generic if self._fits(each, item))), None):
+        generic = (each for each in _possible(self._generic, item) if self._fits(each, item))
+        if reader := next(chain(fits, generic), None):
             return reader
         is_chat = self.options.is_chat and self._table.has_columns(item, self.options, "sender", "text")
         return self._table_reader if is_chat else None
@@ -160,6 +161,12 @@ class Detector:
             failure = f"detecting {reader.format} raised {type(error).__name__}: {error}"
             item.detection_failures[reader.format] = failure
             return False
+
+
+def _possible(readers: list[Reader], item: Input) -> list[Reader]:
+    if not item.is_text_file:
+        return readers
+    return [each for each in readers if each.signs is None or not item.quoted.isdisjoint(each.signs)]
 
 
 def _own_failures(item: Input) -> list[Problem]:

@@ -32,6 +32,7 @@ _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|[/\\]{2}")
 _JSON_START = re.compile(r'\s*[{[]|(?:#|//|```)[^\n]*\n\s*\{"')  # JSON Lines may have a remark on top.
 _OBJECT_ON_ONE_LINE = re.compile(r'\s*\{[ \t]*"[^\r\n]*(?:\}[ \t\r]*\n|\Z)')
 _SCALARS = frozenset({str, int, float, bool, type(None)})
+_BINARY_STARTS = (b"SQLite format 3\0", b"PK\x03\x04", b"PAR1")
 HEAD_BYTES = 1 << 16
 FIRST_ROWS = 50
 
@@ -83,12 +84,16 @@ class Input:
 
     def mentions(self, key: str) -> bool:
         """Whether a JSON key or string is near the start of the file. It spares parsing other formats."""
-        return key.encode() in self._quoted
+        return key in self.quoted
 
     @cached_property
-    def _quoted(self) -> set[bytes]:
-        """All that lies between two quotes. ASCII in UTF-16 is as in UTF-8, once its zeros are gone."""
-        return set(self.head.replace(b"\0", b"").split(b'"')[1:-1])
+    def is_text_file(self) -> bool:
+        return bool(self.head) and not self.head.startswith(_BINARY_STARTS)
+
+    @cached_property
+    def quoted(self) -> set[str]:
+        """All that lies between two quotes in the head. Without its zeros, ASCII is alike in any encoding."""
+        return set(self.head.replace(b"\0", b"").decode("latin-1").split('"')[1:-1])
 
     def is_flat_without(self, *keys: str) -> bool:
         """Whether the first rows are objects with nothing nested and none of these keys, as a table's are.
@@ -263,6 +268,12 @@ class Reader:
     detect: Callable[[Input], bool]
     read: Callable[[Input, Options], Records | Source]
     """Gives records, which are read anew when a file changes, or a source that follows by itself."""
+    signs: tuple[str, ...] | None = None
+    """JSON keys or strings, of which each text file that ``detect`` takes ``mentions`` one.
+
+    Other text files are not shown to it, so that a new format does not slow the rest. It is empty for a
+    format that is never one text file.
+    """
     accepts: Callable[[Input], bool] | None = None
     """What else it takes when ``format=`` names it."""
     fallback: int | None = None

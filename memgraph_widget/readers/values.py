@@ -61,7 +61,7 @@ def distinct_values(column: Cells) -> tuple[Array, list[Any]]:
     """A code for each cell, -1 for a null, and the value of each code. Lists become tuples."""
     if isinstance(column, np.ndarray) and len(column) <= _FEW_CELLS:
         cells = column.tolist()
-        if set(map(type, cells)) == {str}:  # A dict is quicker to set up than pandas is.
+        if set(map(type, cells)) in ({str}, {int}):  # A dict is quicker to set up than pandas is.
             known = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
             return np.array([known[cell] for cell in cells]), list(known)
     try:

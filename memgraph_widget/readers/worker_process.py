@@ -1,19 +1,24 @@
-"""What a worker of ``workers.py`` runs. It takes a pickled list of inputs, and sends back each once read."""
+"""What a worker of ``workers.py`` runs. It takes a pickled list of inputs, and sends them back once read."""
 
 import gc
 import pickle
 import sys
 import warnings
+from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from time import monotonic
 
 from .following import Followed
 from .formats import readers
 from .survey import outcome_of
 
+_BATCH_SECONDS = 0.03
+
 
 def main() -> None:
     results, sys.stdout = sys.stdout.buffer, sys.stderr
-    inputs: list[Followed] = pickle.load(sys.stdin.buffer)
+    inputs: deque[Followed] = deque(pickle.load(sys.stdin.buffer))
     readers()
     gc.freeze()  # What has been imported lasts to the end, so the garbage collector need not walk it.
     gc.enable()
@@ -25,12 +30,21 @@ def main() -> None:
     # The other process is busy, and a thread lets this one read on until the result has been taken.
     with ThreadPoolExecutor(1) as sender:
         sent: Future[None] | None = None
-        inputs.reverse()
-        while inputs:
-            data = pickle.dumps(_read(inputs.pop()), pickle.HIGHEST_PROTOCOL)
+        for batch in _batches(inputs):
+            data = pickle.dumps(batch, pickle.HIGHEST_PROTOCOL)
             if sent:
                 sent.result()  # This raises once the other process has gone.
             sent = sender.submit(send, data)
+
+
+def _batches(inputs: deque[Followed]) -> Iterator[list[Followed | None]]:
+    """Small files go together, since their pickles then share much. What was sent is let go of."""
+    while inputs:
+        batch: list[Followed | None] = []
+        due = monotonic() + _BATCH_SECONDS
+        while inputs and monotonic() < due:
+            batch.append(_read(inputs.popleft()))
+        yield batch
 
 
 def _read(followed: Followed) -> Followed | None:

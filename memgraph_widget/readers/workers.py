@@ -14,6 +14,7 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain, repeat
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -127,6 +128,7 @@ def _exchange(
     with suppress(Exception), process.stdout:
         with process.stdin:
             process.stdin.write(request)
-        for original in inputs:
-            if copy := pickle.load(process.stdout):
+        batches = map(pickle.load, repeat(process.stdout))
+        for original, copy in zip(inputs, chain.from_iterable(batches), strict=False):
+            if copy:
                 arrivals.put((original, copy))

@@ -154,6 +154,7 @@ READER = Reader(
     _LOOKS_FOR,
     _detect,
     _read,
+    signs=("from", "leadAgentId"),
     copies_mail_of=_is_transcript_of_team,
     homes=(_HOME,),
     supplies=("messages", "times", "memory"),

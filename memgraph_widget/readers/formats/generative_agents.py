@@ -109,6 +109,7 @@ READER = Reader(
     "a simulation's personas/, with their nodes.json",
     _detect,
     _read,
+    signs=("poignancy",),
     keeps_memories_apart=True,
     when_quiet=ONLY_MEMORY,
     supplies=("messages", "times", "memory"),

@@ -104,6 +104,7 @@ READER = Reader(
     "Graphiti's edges and episodes",
     _detect,
     _read,
+    signs=("fact", "source_description"),
     has_unique_entries=True,
     when_quiet=ONLY_MEMORY,
     supplies=("messages", "times", "memory"),

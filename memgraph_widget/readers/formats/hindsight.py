@@ -104,4 +104,12 @@ def _detect(item: Input) -> bool:
 
 
 _LOOKS_FOR = "pages saved from Hindsight (files, roots, items or markdown)"
-READER = Reader("hindsight", _LOOKS_FOR, _detect, _read, holds_pages=True, supplies=("pages",))
+READER = Reader(
+    "hindsight",
+    _LOOKS_FOR,
+    _detect,
+    _read,
+    signs=("files", "roots", "items", "markdown"),
+    holds_pages=True,
+    supplies=("pages",),
+)

@@ -200,6 +200,7 @@ READER = Reader(
     _LOOKS_FOR,
     _detect,
     _READ,
+    signs=("TurnBegin", "protocol_version"),
     has_unique_ids=True,
     homes=(_HOME,),
     supplies=("messages", "times", "tool calls", "tokens", "compactions", "memory"),

@@ -176,6 +176,7 @@ READER = Reader(
     _LOOKS_FOR,
     _detect,
     _READ,
+    signs=("protocol_version",),
     has_unique_ids=True,
     homes=(_HOME,),
     supplies=("messages", "times", "tool calls", "tokens", "compactions", "memory"),

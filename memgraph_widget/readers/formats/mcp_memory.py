@@ -138,4 +138,12 @@ def _detect(item: Input) -> bool:
 
 
 _LOOKS_FOR = "the MCP memory server's memory.jsonl (entityType, relationType)"
-READER = Reader("mcp_memory", _LOOKS_FOR, _detect, _read, holds_pages=True, supplies=("pages",))
+READER = Reader(
+    "mcp_memory",
+    _LOOKS_FOR,
+    _detect,
+    _read,
+    signs=("entityType", "relationType"),
+    holds_pages=True,
+    supplies=("pages",),
+)

@@ -150,6 +150,7 @@ READER = Reader(
     "mem0's history.db, or what get_all returns",
     _detect,
     _read,
+    signs=("memory", "memory_id"),
     has_unique_entries=True,
     guards_folder=True,
     when_quiet=ONLY_MEMORY,

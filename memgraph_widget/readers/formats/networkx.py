@@ -83,5 +83,11 @@ def _without_direction(name: str, records: Records) -> Records:
 
 
 READER = Reader(
-    "networkx", "a networkx graph", _detect, _read, takes_columns=True, supplies=("messages", "times")
+    "networkx",
+    "a networkx graph",
+    _detect,
+    _read,
+    signs=(),
+    takes_columns=True,
+    supplies=("messages", "times"),
 )

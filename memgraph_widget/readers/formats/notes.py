@@ -26,7 +26,8 @@ READER = Reader(
     "a folder of Markdown notes and no logs",
     _detect,
     _read,
-    _accepts,
+    signs=(),
+    accepts=_accepts,
     holds_pages=True,
     supplies=("times", "memory", "pages"),
 )

@@ -20,6 +20,7 @@ READER = Reader(
     _LOOKS_FOR,
     is_session,
     _READ,
+    signs=("session",),
     fallback=0,
     homes=_HOMES,
     supplies=("messages", "times", "tool calls", "tokens", "cost", "compactions", "memory"),

@@ -45,5 +45,6 @@ READER = Reader(
     "a file written by graph.save()",
     _detect,
     _read,
+    signs=(),
     supplies=("messages", "times", "tool calls", "tokens", "cost", "compactions", "memory", "pages"),
 )

@@ -154,5 +154,6 @@ READER = Reader(
     "a Strands session folder (session.json, agents/)",
     _detect,
     _read,
+    signs=(),
     supplies=("messages", "times", "tool calls", "tokens", "memory"),
 )

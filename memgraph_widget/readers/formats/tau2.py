@@ -116,5 +116,6 @@ READER = Reader(
     "tau2-bench results (info, tasks and simulations)",
     _detect,
     _read,
+    signs=("user_info", "simulations"),
     supplies=("messages", "times", "tool calls", "tokens", "cost", "memory"),
 )

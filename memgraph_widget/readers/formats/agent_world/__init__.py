@@ -128,6 +128,7 @@ READER = Reader(
     _LOOKS_FOR,
     _detect,
     _read,
+    signs=("payload", "data", "chatId", "messageId"),
     follows_iterators=True,
     part_folders=("agents",),
     supplies=("messages", "times", "tool calls", "tokens", "memory"),

@@ -39,6 +39,7 @@ READER = Reader(
     _LOOKS_FOR,
     _detect,
     _read,
+    signs=_SIGNS,
     broadcasts_in="Claude Code teams",
     is_side_folder=is_side_folder,
     has_unique_ids=True,

@@ -49,6 +49,7 @@ READER = Reader(
     _LOOKS_FOR,
     _detect,
     _READ,
+    signs=("session_id", "parent_tool_use_id"),
     is_printed_copy=True,
     supplies=("messages", "times", "tool calls", "tokens", "cost", "compactions", "memory"),
 )

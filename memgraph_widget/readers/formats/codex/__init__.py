@@ -62,6 +62,7 @@ READER = Reader(
     _LOOKS_FOR,
     _detect,
     _read,
+    signs=("session_meta", "thread.started", "instructions"),
     includes=BARE_ITEMS.format,
     homes=(_HOME,),
     supplies=("messages", "times", "tool calls", "tokens", "compactions", "memory"),

@@ -30,6 +30,7 @@ READER = Reader(
     _LOOKS_FOR,
     _detect,
     _READ,
+    signs=("session.start",),
     has_unique_ids=True,
     homes=(_HOME,),
     supplies=("messages", "times", "tool calls", "tokens", "compactions", "memory"),

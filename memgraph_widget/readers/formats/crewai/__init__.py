@@ -67,6 +67,7 @@ READER = Reader(
     "CrewAI's memories.lance, records or long-term memory",
     _detect,
     _read,
+    signs=("last_accessed", "match_reasons"),
     has_unique_entries=True,
     when_quiet=ONLY_MEMORY,
     supplies=("times", "memory"),

@@ -59,6 +59,7 @@ READER = Reader(
     _LOOKS_FOR,
     _detect,
     _READ,
+    signs=("projectHash",),
     homes=(_HOME,),
     supplies=("messages", "times", "tool calls", "tokens", "compactions", "memory"),
 )

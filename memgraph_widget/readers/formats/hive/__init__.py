@@ -127,6 +127,7 @@ READER = Reader(
     "a hive folder (registry.json, log.jsonl or agents/*/memory.md)",
     _detect,
     _read,
+    signs=("ts",),
     broadcasts_in="hives",
     part_folders=("agents",),
     mail_in_files=True,

@@ -65,5 +65,6 @@ READER = Reader(
     _LOOKS_FOR,
     _detect,
     _read,
+    signs=("eval", "samples", "reductions"),
     supplies=("messages", "times", "tool calls", "tokens", "cost", "compactions", "memory"),
 )

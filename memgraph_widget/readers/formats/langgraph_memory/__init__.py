@@ -39,6 +39,7 @@ READER = Reader(
     "LangGraph's checkpoints or store, in SQLite, as JSON or live",
     _detect,
     _read,
+    signs=("checkpoint", "namespace"),
     when_quiet=ONLY_MEMORY,
     supplies=("messages", "times", "tool calls", "tokens", "memory"),
 )

@@ -90,6 +90,7 @@ READER = Reader(
     _LOOKS_FOR,
     _detect,
     _read,
+    signs=("session",),
     guards_folder=True,
     yields_ids=True,
     homes=(_HOME,),

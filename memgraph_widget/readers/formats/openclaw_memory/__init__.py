@@ -85,6 +85,7 @@ READER = Reader(
     _LOOKS_FOR,
     _detect,
     _read,
+    signs=(),
     guards_folder=True,
     includes=SESSIONS.format,
     supplies=("times", "memory", "pages"),

@@ -68,6 +68,7 @@ READER = Reader(
     _LOOKS_FOR,
     _detect,
     _read,
+    signs=("info",),
     guards_folder=True,
     homes=(_DATABASE, _STORAGE),
     supplies=("messages", "times", "tool calls", "tokens", "cost", "compactions", "memory"),

@@ -94,5 +94,6 @@ READER = Reader(
     "OpenHands events, output.jsonl, or a conversation's folder",
     _detect,
     _read,
+    signs=("source", "test_result"),
     supplies=("messages", "times", "tool calls", "tokens", "cost", "compactions", "memory"),
 )

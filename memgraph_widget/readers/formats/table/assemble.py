@@ -1,6 +1,7 @@
 """A sheet as records, a column at a time."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -85,9 +86,7 @@ def without_calls(fields: Fields, run: Run, options: Options) -> Records:
     if extras is not None and (counts is not None or len(rows) < len(extras)):
         extras = extras.iloc[rows]
     return Records(
-        participants=tuple(
-            Participant(id, kind="group" if id == group else _KINDS.get(id, "agent")) for id in people.known()
-        ),
+        participants=tuple(_participant(id, is_group=id == group) for id in people.known()),
         runs=described,
         labels=labels.known(),
         events=events.replace(step=steps),
@@ -95,6 +94,12 @@ def without_calls(fields: Fields, run: Run, options: Options) -> Records:
         extras=None if extras is None else extras.reset_index(drop=True),
         problems=tuple(sheet.problems),
     )
+
+
+@lru_cache(maxsize=1024)
+def _participant(id: str, *, is_group: bool) -> Participant:
+    """The files of a folder mostly name the same agents, and then share one object for each."""
+    return Participant(id, kind="group" if is_group else _KINDS.get(id, "agent"))
 
 
 def _places_in_runs(run: Array) -> Array:
