@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
+from itertools import groupby, starmap
 from pathlib import Path
 
 from .hives import Row, append_rows, log_rows
@@ -11,7 +11,7 @@ from .inputs import Turn, otel_span, turns
 _TURNS_IN_RUN = 6
 
 
-def _runs(size: int, length: int = _TURNS_IN_RUN) -> Iterator[list[Turn]]:
+def runs(size: int, length: int = _TURNS_IN_RUN) -> Iterator[list[Turn]]:
     return (list(run) for _, run in groupby(turns(size), lambda turn: turn.number // length))
 
 
@@ -27,7 +27,7 @@ def _otel_spans(run: list[Turn]) -> Iterator[Row]:
 
 
 def otel(root: Path, size: int, turns_in_trace: int = _TURNS_IN_RUN) -> Path:
-    spans = (span for run in _runs(size, turns_in_trace) for span in _otel_spans(run))
+    spans = (span for run in runs(size, turns_in_trace) for span in _otel_spans(run))
     rows = ({"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]} for span in spans)
     return append_rows(root / "spans.jsonl", rows)
 
@@ -38,7 +38,7 @@ def otel_in_one_trace(root: Path, size: int) -> Path:
 
 def openai_spans(root: Path, size: int) -> Path:
     rows: list[Row] = []
-    for run in _runs(size):
+    for run in runs(size):
         trace = f"trace-{run[0].id}"
         rows.append({"object": "trace", "id": trace, "workflow_name": "Desk"})
         for turn in run:
@@ -68,4 +68,26 @@ def chat(root: Path, size: int) -> Path:
 
 
 def chats(root: Path, size: int) -> Path:
-    return append_rows(root / "chats.jsonl", ({"messages": list(map(_said, run))} for run in _runs(size)))
+    return append_rows(root / "chats.jsonl", ({"messages": list(map(_said, run))} for run in runs(size)))
+
+
+def atif(root: Path, size: int) -> Path:
+    def trajectory(run: list[Turn]) -> Row:
+        steps = [{"source": "agent" if turn.number % 2 else "user", "message": turn.text} for turn in run]
+        return {"schema_version": "ATIF-v1.7", "agent": {"name": "lead"}, "steps": steps}
+
+    return append_rows(root / "runs.jsonl", map(trajectory, runs(size)))
+
+
+def openhands(root: Path, size: int) -> Path:
+    """An evaluation's output, in which each of ten tasks is tried again and again."""
+
+    def task(number: int, run: list[Turn]) -> Row:
+        history = [
+            {"kind": kind, "id": turn.id, "timestamp": turn.time, "source": "agent", "tool_call_id": turn.id}
+            for turn in run
+            for kind in ("ActionEvent", "ObservationEvent")
+        ]
+        return {"instance_id": f"task-{number % 10}", "history": history}
+
+    return append_rows(root / "output.jsonl", starmap(task, enumerate(runs(size))))

@@ -13,7 +13,7 @@ from statistics import median
 from time import perf_counter
 from typing import NamedTuple
 
-from . import coding_agents, inputs, line_logs
+from . import coding_agents, inputs, line_logs, trace_stores
 from .measuring import in_new_process, print_table
 
 _STEPS, _LINES_IN_STEP, _TURNS_IN_SESSION, _POLL_SECONDS = 5, 6, 30, 5
@@ -37,6 +37,10 @@ FORMATS = {
     "chat, a run on each line": Format(line_logs.chats, 30_000),
     "chat, a message on each line": Format(line_logs.chat, 30_000),
     "ag2, a run on each line": Format(inputs.file_of_runs, 5_000),
+    "atif, a run on each line": Format(line_logs.atif, 20_000),
+    "openhands, a run on each line": Format(line_logs.openhands, 20_000),
+    "langfuse, a run on each line": Format(trace_stores.langfuse_lines, 10_000),
+    "mlflow, a run on each line": Format(trace_stores.mlflow_lines, 10_000),
     "agent_world, events": Format(inputs.agent_world_events, 30_000),
     "mcp_memory": Format(inputs.mcp_memory, 3_000),
     "claude_code": Format(inputs.claude_code, 10_000),

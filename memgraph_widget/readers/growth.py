@@ -7,7 +7,7 @@ change how the earlier ones are read. The file is then read anew, so a continuat
 
 import io
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -18,6 +18,7 @@ import xxhash
 from ..base.errors import MemoryGraphError, Problem
 from ..base.files import wide_encoding
 from ..base.text import parse_json
+from ..model.merge import merge
 from ..model.records import Records
 from .input import Input
 from .jsonl import checksum_of, incomplete_line
@@ -45,7 +46,7 @@ class Rows(Input):
         self.by_line, self._lines = rows, list(rows)
 
     @property
-    def rows(self) -> list[Any]:
+    def json(self) -> list[Any]:
         return list(self.by_line.values())
 
     def line(self, row: int) -> int | None:
@@ -66,6 +67,24 @@ class Appended:
         with new.path.open("rb") as file:
             earlier = {number: parse_json(line) for number, line in _lines_at(file, sorted(lines))}
         return Rows(new.name, new.run, new.path, earlier | new.by_line)
+
+
+def follow_runs_by_line(
+    item: Input, records: Records, count: int, runs_in: Callable[[Rows, int], Iterable[Records]]
+) -> None:
+    """For a file with a run on each line, of which ``records`` has ``count``.
+
+    ``runs_in`` reads further rows, and is told how many came before them.
+    """
+
+    def read_on(appended: Appended) -> Records:
+        nonlocal records, count
+        records = merge([records, *runs_in(appended.rows, count)])
+        count += len(appended.rows.by_line)
+        return records
+
+    if count > 1 and item.line(0) is not None:  # A file's only run has another id.
+        item.continuation = read_on
 
 
 class Growth:
@@ -113,7 +132,8 @@ class Growth:
                 self._records = self._continuation(appended)
         except (OSError, ValueError, MemoryGraphError):
             return None  # Reading it anew reports the fault, in its place among the others.
-        return None if appended.rows.problems else self._records
+        names_other_files = len(appended.rows.stamps) > 1
+        return None if appended.rows.problems or names_other_files else self._records
 
     def _new_bytes(self) -> bytes:
         with self._path.open("rb") as file:

@@ -10,6 +10,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import memgraph_widget as mg
+from benchmarks import line_logs, trace_stores
+from benchmarks.hives import append_rows
 from benchmarks.refreshing import FORMATS, folder_of
 from memgraph_widget.readers import growth, jsonl
 from memgraph_widget.readers.following import Followed
@@ -111,6 +113,38 @@ def test_appended_lines_are_read_by_themselves(tmp_path, whole_readings, name):
     assert len(whole_readings) == 1
     assert_as_if_loaded(graph, path)
     assert_as_if_loaded(pickle.loads(pickle.dumps(graph)), path, ["events"])
+
+
+def test_a_task_that_is_tried_again_in_a_new_line_gets_the_next_number(tmp_path, whole_readings):
+    path = line_logs.openhands(tmp_path, 12)
+    graph = mg.load(path)
+    append(path, path.read_bytes().splitlines(keepends=True)[0].replace(b"m0-", b"m1-"))
+    assert graph.refresh() and len(whole_readings) == 1
+    assert graph.runs.index.tolist() == ["output/task-0", "output/task-1", "output/task-0#2"]
+
+
+def test_a_new_trajectory_that_names_another_file_follows_that_file_too(tmp_path):
+    path = line_logs.atif(tmp_path, 12)
+    row = json.loads(path.read_text().splitlines()[0])
+    graph = mg.load(path)
+    append_rows(path, [row | {"continued_trajectory_ref": "more.json"}])
+    graph.refresh()
+    before = len(graph.events)
+    append_rows(tmp_path / "more.json", [row | {"steps": [{"source": "agent", "message": "And so on"}]}])
+    assert graph.refresh() and len(graph.events) == before + 1
+    assert_as_if_loaded(graph, path)
+
+
+def test_a_late_root_takes_back_the_problem_of_its_stored_trace(tmp_path):
+    path = trace_stores.langfuse_lines(tmp_path, 18)
+    first, *others = map(json.loads, path.read_text().splitlines())
+    root = first["observations"].pop(0)
+    path.unlink()
+    graph = mg.load(append_rows(path, [first, *others]))
+    assert graph.problems.cause.tolist() == ["missing_parent"]
+    append_rows(path, [root])
+    assert graph.refresh() and graph.problems.empty
+    assert_as_if_loaded(graph, path)
 
 
 def write_rows(path, rows):

@@ -15,7 +15,7 @@ from ...base.errors import MemoryGraphError, Problem
 from ...model.builder import RunBuilder
 from ...model.merge import merge
 from ...model.records import Records
-from ..growth import Appended
+from ..growth import follow_runs_by_line
 from ..input import FIRST_ROWS, Input, Reader
 from ..options import Options
 from ..progress import track, track_rows
@@ -84,18 +84,15 @@ class Shape:
             raise MemoryGraphError(f"{item.name}: holds no list of {self.format} messages.")
         item.forget_json()  # Each conversation is now freed as soon as it has been read.
         count, first = len(found), next(filter(None, found))
-        is_run_per_line = count > 1 and item.line(0) is not None and first.key is None
+        is_keyed = first.key is not None
         del first
         records = merge(list(self._runs(fill, item, options, found, is_only_run=count == 1)))
 
-        def read_on(appended: Appended) -> Records:
-            nonlocal records, count
-            new = deque(self._one_in_each(appended.rows.rows))
-            records = merge([records, *self._runs(fill, appended.rows, options, new, before=count)])
-            count += len(appended.rows.by_line)
-            return records
+        def runs_in(rows: Input, before: int) -> Iterator[Records]:
+            return self._runs(fill, rows, options, deque(self._one_in_each(rows.rows)), before=before)
 
-        item.continuation = read_on if is_run_per_line else None
+        if not is_keyed:
+            follow_runs_by_line(item, records, count, runs_in)
         return records
 
     def _runs(

@@ -89,6 +89,10 @@ def _info(row: Row) -> Row:
 
 
 def _read(item: Input, options: Options) -> Records:
+    return read_stored(_stored_in, item, "mlflow", options)
+
+
+def _stored_in(item: Input) -> tuple[list[Stored], dict[str, Row]]:
     spans: list[Stored] = []
     traces: dict[str, Row] = {}
     for row, line in _rows(item):
@@ -102,7 +106,7 @@ def _read(item: Input, options: Options) -> Records:
         if id:
             traces[id] = _columns(info, id, item)
             _check_cost(info, found, item, line)
-    return read_stored(spans, traces, item, "mlflow", options)
+    return spans, traces
 
 
 def _check_cost(info: Row, spans: list[Stored], item: Input, line: int | None) -> None:

@@ -30,11 +30,16 @@ def read_spans(
     options: Options,
     traces: Traces | None = None,
     spans_in: SpansIn | None = None,
+    *,
+    only_new_traces: bool = False,
 ) -> Records:
-    """A run for each group of linked traces. With ``spans_in``, a JSON Lines file is followed."""
+    """A run for each group of linked traces. With ``spans_in``, a JSON Lines file is followed.
+
+    With ``only_new_traces``, a line that adds to one of ``traces`` has the whole file read anew.
+    """
     item.forget_json()
     if spans_in and item.line(0) is not None and is_worth_following(item):
-        growing = _GrowingSpans(format, options, dict(traces or {}), spans_in)
+        growing = _GrowingSpans(format, options, dict(traces or {}), spans_in, only_new_traces)
         return growing.read_first(spans, item)
     return _records(split_into_runs(spans), len(spans), item, format, options, traces or {})
 
@@ -87,8 +92,14 @@ class _GrowingSpans:
     """Keeps no span. It knows the lines of each group, and reads them again when the group gets more."""
 
     def __init__(
-        self, format: str, options: Options, traces: dict[str, Mapping[str, object]], spans_in: SpansIn
+        self,
+        format: str,
+        options: Options,
+        traces: dict[str, Mapping[str, object]],
+        spans_in: SpansIn,
+        only_new_traces: bool,
     ) -> None:
+        self._only_new_traces = only_new_traces
         self._format, self._options, self._traces, self._spans_in = format, options, traces, spans_in
         self._groups: dict[Hashable, _Group] = {}
         self._starts: dict[Records, tuple[datetime, str, str]] = {}
@@ -108,6 +119,8 @@ class _GrowingSpans:
         if new is None:
             return None
         spans, traces = new
+        if self._only_new_traces and not self._traces.keys().isdisjoint(traces):
+            return None
         self._traces |= traces
         self._tie(spans)
         ids = {*traces, *(span.trace for span in spans)}

@@ -1,7 +1,11 @@
 """The Agent Trajectory Interchange Format: a document for each agent, linked to its subagents'."""
 
+from collections.abc import Iterator
+from functools import partial
+
 from ....model.merge import merge
 from ....model.records import Records
+from ...growth import follow_runs_by_line
 from ...input import Input, Reader
 from ...options import Options
 from ...progress import track
@@ -15,20 +19,29 @@ def _detect(item: Input) -> bool:
 
 
 def _read(item: Input, options: Options) -> Records:
-    parts = []
-    for place, row in enumerate(track(item.rows, len(item.rows), share=0.9)):
+    parts = list(_runs_in(item, 0, options))
+    if not parts:
+        return item.builder("atif", options).build()
+    records = merge(parts)
+    follow_runs_by_line(item, records, len(item.rows), partial(_runs_in, options=options))
+    return records
+
+
+def _runs_in(item: Input, before: int, options: Options) -> Iterator[Records]:
+    """``before`` is how many items of the file come before these."""
+    rows = item.rows
+    for place, row in enumerate(track(rows, len(rows), share=0.9)):
         if not is_trajectory(row):
-            detail = f"item {place + 1} is not an ATIF trajectory; it was skipped"
+            detail = f"item {before + place + 1} is not an ATIF trajectory; it was skipped"
             item.problem("invalid_row", detail, item.line(place))
             continue
         team = gather_team(Document(row, item, item.line(place)))
-        run = f"{item.run}/{place}" if len(item.rows) > 1 else None
+        run = f"{item.run}/{before + place}" if before + len(rows) > 1 else None
         builder = item.builder(
             "atif", options, run=run, metadata=_metadata(team), records_tools=_logs_calls(team)
         )
         write_team(team, builder)
-        parts.append(builder.build())
-    return merge(parts) if parts else item.builder("atif", options).build()
+        yield builder.build()
 
 
 def _metadata(team: list[Agent]) -> dict[str, object]:

@@ -60,6 +60,10 @@ def _is_trace(row: Row) -> bool:
 
 
 def _read(item: Input, options: Options) -> Records:
+    return read_stored(_stored_in, item, "langfuse", options)
+
+
+def _stored_in(item: Input) -> tuple[list[Stored], dict[str, Row]]:
     spans: list[Stored] = []
     traces: defaultdict[str, Row] = defaultdict(dict)
     for row, line in _rows(item):
@@ -81,7 +85,7 @@ def _read(item: Input, options: Options) -> Records:
     if traces and not spans:
         detail = "lists traces without their observations. Fetch each whole trace, or export the observations"
         raise InputError(Problem(item.name, None, "not_a_log", detail))
-    return read_stored(spans, traces, item, "langfuse", options)
+    return spans, traces
 
 
 def _stated(fields: Row, *keys: str) -> Row:

@@ -1,10 +1,16 @@
 """OpenHands: the events of version 0, the lines of an evaluation's output, or an SDK conversation."""
 
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
 from ....base.errors import MemoryGraphError
 from ....model.merge import merge
 from ....model.records import Records
+from ...growth import follow_runs_by_line
 from ...input import Input, Reader
 from ...options import Options
+from ...progress import track
 from .._json_fields import Row, as_dict, as_dicts, as_word, object_in, scalars
 from .._threads.thread import Thread
 from .._threads.writer import team_records
@@ -38,32 +44,35 @@ def _events_of_task(row: Row) -> list[Row]:
 
 
 def _read(item: Input, options: Options) -> Records:
-    def run(threads: list[Thread], id: str | None = None) -> Records:
-        return team_records(item.builder(FORMAT, options, run=id, records_tools=True), threads, "agent")
-
     if item.folder:
-        return run(_conversation(item, None))
+        return _run(item, options, _conversation(item, None))
     rows = as_dicts(item.rows)
+    if not rows:
+        raise MemoryGraphError(f"{item.name}: holds no OpenHands events.")
     if not any("instance_id" in row for row in rows):
-        if not rows:
-            raise MemoryGraphError(f"{item.name}: holds no OpenHands events.")
-        return run(_threads(Thread(item.run, item.name), rows, {}))
-    parts, uses = [], dict[str, int]()
-    for place, row in enumerate(rows):
+        return _run(item, options, _threads(Thread(item.run, item.name), rows, {}))
+    tasks_in = partial(_tasks_in, options=options, uses=Counter[str]())
+    records = merge(list(tasks_in(item, 0)))
+    follow_runs_by_line(item, records, len(rows), tasks_in)
+    return records
+
+
+def _run(item: Input, options: Options, threads: list[Thread], id: str | None = None) -> Records:
+    return team_records(item.builder(FORMAT, options, run=id, records_tools=True), threads, "agent")
+
+
+def _tasks_in(item: Input, before: int, options: Options, uses: Counter[str]) -> Iterator[Records]:
+    """A run for each line of an evaluation's output. ``uses`` counts the tries at each task."""
+    rows = as_dicts(item.rows)
+    for place, row in enumerate(track(rows, len(rows), share=0.9), before):
         task, result = as_word(row.get("instance_id")) or str(place), as_dict(row.get("test_result"))
-        uses[task] = uses.get(task, 0) + 1
+        uses[task] += 1
         thread = Thread(task if uses[task] == 1 else f"{task}#{uses[task]}", item.name)
-        thread.facts = scalars(row, "instance_id", "error") | scalars(
-            row.get("report") or result.get("report")
-        )
+        report = row.get("report") or result.get("report")
+        thread.facts = scalars(row, "instance_id", "error") | scalars(report)
         thread.facts |= {name: each for name, each in scalars(result).items() if not isinstance(each, str)}
-        parts.append(
-            run(
-                _threads(thread, _events_of_task(row), {"agent": row.get("metrics")}),
-                f"{item.run}/{thread.id}",
-            )
-        )
-    return merge(parts)
+        threads = _threads(thread, _events_of_task(row), {"agent": row.get("metrics")})
+        yield _run(item, options, threads, f"{item.run}/{thread.id}")
 
 
 def _threads(thread: Thread, events: list[Row], metrics: Row) -> list[Thread]:
