@@ -15,7 +15,7 @@ from ..model.columns import NONE, Array
 _PIECE = 4
 _BIN_BITS = 6
 _BINS = 1 << _BIN_BITS
-_CHUNK_CHARACTERS = 30_000
+_CHUNK_CHARACTERS, _CHUNK_PAIRS = 30_000, 4_000
 """Few enough that the arrays for a chunk stay in the processor's cache."""
 _NEIGHBOURS = 4
 _MOST_TRIES = 6
@@ -91,19 +91,25 @@ def _signatures(pieces: list[Array]) -> Array:
 
 def _candidates(signatures: Array, group: Array, jaccard: float) -> Array:
     """For each text the likeliest earlier ones, best first, and then ``NONE``."""
-    size, filled = len(signatures), signatures != 0
+    size = len(signatures)
     best = np.full((size, _MOST_TRIES), NONE, np.int64)  # The estimate in thousandths * size + the text.
-    for text, other in _proposals(signatures, group, jaccard):
-        is_new = (group[text] == group[other]) & (
-            (best[text] % size != other[:, None]) | (best[text] < 0)
-        ).all(1)
-        text, other = text[is_new], other[is_new]
-        agreeing = ((signatures[text] == signatures[other]) & filled[text]).sum(1)
-        estimate = agreeing / (filled[text] | filled[other]).sum(1)
-        likely = estimate >= jaccard - _MARGIN
-        text, entry = text[likely], (estimate[likely] * 1000).astype(np.int64) * size + other[likely]
-        best[text] = np.sort(np.column_stack([best[text], entry]), axis=1)[:, :0:-1]
+    for proposed in _proposals(signatures, group, jaccard):
+        for start in range(0, len(proposed[0]), _CHUNK_PAIRS):
+            text, other = (each[start : start + _CHUNK_PAIRS] for each in proposed)
+            estimate = _estimates(signatures[text], signatures[other])
+            likely = (estimate >= jaccard - _MARGIN) & (group[text] == group[other])
+            text, entry = text[likely], (estimate[likely] * 1000).astype(np.int64) * size + other[likely]
+            known = best[text]
+            is_new = (known != entry[:, None]).all(1)
+            best[text[is_new]] = np.sort(np.column_stack([known, entry])[is_new], axis=1)[:, :0:-1]
     return np.where(best < 0, NONE, best % max(size, 1))
+
+
+def _estimates(one: Array, other: Array) -> Array:
+    """For each pair of signatures: of the bins that either has filled, the share in which they agree."""
+    empty = ((one | other) == 0).sum(1, dtype=np.uint8)
+    shares: Array = ((one == other).sum(1, dtype=np.uint8) - empty) / (_BINS - empty)
+    return shares
 
 
 def _proposals(signatures: Array, group: Array, jaccard: float) -> Iterator[tuple[Array, Array]]:

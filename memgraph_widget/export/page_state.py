@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+import zstandard
 
 from ..model.columns import Array
 from ..scene.wire import json_value
@@ -19,7 +20,9 @@ MOST_PLAIN = 4_000_000
 """Characters of JSON from which a page is compressed."""
 _PART_CHARACTERS = 1_000_000
 """Large enough to compress well, and small enough to unpack within a frame or two."""
-_LEVEL = 9
+_QUICK_LEVEL, _THOROUGH_LEVEL = 9, 16
+_MOST_THOROUGH = 20_000_000
+"""The thorough level saves up to a sixth, and takes ten times as long: about four seconds for this much."""
 
 
 class _Column(NamedTuple):
@@ -54,11 +57,13 @@ def state_elements(traits: Mapping[str, Any]) -> str:
     index = [(each.path, *each.planes.shape) for each in columns]
     first = _json({"traits": rest, "columns": index})
     numbers = b"".join(each.planes.tobytes() for each in columns)
-    if len(first) + len(numbers) * 4 / 3 + sum(map(len, parts)) < MOST_PLAIN:
+    size = len(first) + len(numbers) * 4 / 3 + sum(map(len, parts))
+    if size < MOST_PLAIN:
         state = _json(traits).replace("<", "\\u003c")
         return f'<script type="application/json" id="mgw-state">{state}</script>'
-    texts = (_compressed(number, text.encode()) for number, text in enumerate([first, *parts]))
-    return "\n".join([*texts, _compressed("columns", numbers)])
+    level = _THOROUGH_LEVEL if size <= _MOST_THOROUGH else _QUICK_LEVEL
+    texts = (_compressed(number, text.encode(), level) for number, text in enumerate([first, *parts]))
+    return "\n".join([*texts, _compressed("columns", numbers, level)])
 
 
 def _without_columns(value: Any, path: tuple[str, ...], columns: list[_Column]) -> Any:
@@ -86,10 +91,8 @@ def _split(whole: Mapping[str, Any]) -> Iterator[tuple[list[str], str]]:
             keys, members, size = [], [], 0
 
 
-def _compressed(name: int | str, data: bytes) -> str:
-    import zstandard  # Imported here, since only a large page needs it.
-
-    packed = base64.b64encode(zstandard.compress(data, _LEVEL)).decode()
+def _compressed(name: int | str, data: bytes, level: int) -> str:
+    packed = base64.b64encode(zstandard.compress(data, level)).decode()
     return f'<script type="application/zstd" id="mgw-part-{name}">{packed}</script>'
 
 
