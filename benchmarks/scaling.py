@@ -8,6 +8,7 @@ can see it.
 """
 
 import gc
+import os
 import random
 import sys
 import tempfile
@@ -347,6 +348,7 @@ class Result(NamedTuple):
 
 def measure(name: str) -> Result:
     warnings.simplefilter("ignore")
+    os.environ["MEMGRAPH_WIDGET_WORKERS"] = "0"  # What a worker does would go uncounted.
     size, _, case = CASES[name]
     with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
         small, large = case(Path(one), size), case(Path(other), 10 * size)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..base.errors import OptionError
 from ..model.columns import Array
-from ..model.records import MESSAGE, TOOL_CALL, Records
+from ..model.records import MESSAGE, TOOL_CALL, Records, tally
 from ..tables.dtypes import counts, text
 from .counts import pairs
 from .counts_by_run import CountsInRuns, counts_in_runs
@@ -85,18 +85,18 @@ def measures_by_run(records: Records, by_run: CountsInRuns) -> pd.DataFrame:
     warn_of_missing_prices(records)
     run, usage = events["run"], usage_by_run(records)
 
-    def tally(runs: Array) -> Array:
-        return np.bincount(np.asarray(runs, np.intp), minlength=size)
+    def count_by_run(runs: Array) -> Array:
+        return tally(runs, None, size)
 
     def of_agents(column: str) -> object:
         return by_run.present[column].groupby(by_run.run).sum(min_count=1).reindex(range(size)).array
 
-    asked = tally(run[requests.event])
+    asked = count_by_run(run[requests.event])
     per_run = pd.DataFrame(
         {
-            "messages": tally(run[events["kind"] == MESSAGE]),
-            "deliveries": tally(records.per_delivery("run")),
-            "speakers": tally(by_run.run[by_run.present["written"] > 0]),
+            "messages": count_by_run(run[events["kind"] == MESSAGE]),
+            "deliveries": count_by_run(records.per_delivery("run")),
+            "speakers": count_by_run(by_run.run[by_run.present["written"] > 0]),
             "tool_calls": tool_calls_by_run(records),
             **{column: usage[column].array for column in ("input_tokens", "output_tokens", "cost")},
             "requests": counts(asked, ~requests.applies & (asked == 0)),

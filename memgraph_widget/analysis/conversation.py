@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..model.columns import NONE, Array
 from ..model.excerpt import Excerpt
-from ..model.records import INFERRED, MESSAGE, Records
+from ..model.records import INFERRED, MESSAGE, Records, tally
 
 _NAME_KEYS = ("name", "tool", "tool_name", "toolName")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args")
@@ -59,9 +59,7 @@ def has_removed_addressee(records: Records) -> Array:
 
 def _addressees(records: Records) -> Array:
     deliveries = records.deliveries
-    return np.bincount(
-        np.asarray(deliveries["event"][deliveries["addressed"] == 1], np.intp), minlength=len(records.events)
-    )
+    return tally(deliveries["event"][deliveries["addressed"] == 1], None, len(records.events))
 
 
 def calls_in_text(text: str | None) -> list[str] | None:

@@ -8,7 +8,7 @@ import pandas as pd
 from ..base.errors import warn
 from ..model.columns import NONE, Array, lookup
 from ..model.needs import Need, needs
-from ..model.records import Participant, Records
+from ..model.records import Participant, Records, tally
 from ..tables.dtypes import counts, participant_ids, text
 from .counts import calls_apart_from_events, link_counts
 from .requests import Requests
@@ -65,7 +65,7 @@ def counts_in_runs(records: Records) -> CountsInRuns:
     present = link_counts(apart).drop(columns=["name", "kind"]).reset_index(drop=True)
 
     def any_in_run(among: Array) -> Array:
-        return np.bincount(np.asarray(among, np.intp), minlength=runs) > 0
+        return tally(among, None, runs) > 0
 
     nullable = [name for name in present.columns if present[name].dtype != np.int64]
     is_recorded = {name: any_in_run(run[present[name].notna()]) for name in nullable}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..model.columns import NONE
-from ..model.records import BASES, PROTOCOL, Records
+from ..model.records import BASES, PROTOCOL, Records, tally
 
 _STRUCTURAL = BASES.index("structural")
 
@@ -39,7 +39,7 @@ def parents(records: Records) -> dict[tuple[str, str], Parent]:
         }
     )
     entrances = parts.iloc[np.argsort(records.rank[rows], kind="stable")].drop_duplicates(["run", "agent"])
-    recipients = np.bincount(np.asarray(deliveries["event"], np.intp), minlength=len(events))
+    recipients = tally(deliveries["event"], None, len(events))
     replies = np.flatnonzero(records.reply_rows != NONE)
     answered = set(zip(records.reply_rows[replies].tolist(), events["sender"][replies].tolist(), strict=True))
     found = {}

@@ -12,7 +12,7 @@ from ..base.tool_arguments import PATH_FIELDS, command_of, fields_of
 from ..model.calls import ERROR
 from ..model.columns import NONE, Array, Codes, lookup, objects
 from ..model.needs import Need, needs
-from ..model.records import INFERRED, MESSAGE, Records
+from ..model.records import INFERRED, MESSAGE, Records, tally
 from ..model.removed_events import is_text_left_out
 from ..model.schema import TOOL_CALLS
 from ..tables.dtypes import participant_ids, text, times
@@ -150,7 +150,7 @@ def _channels(records: Records) -> Array:
     events, deliveries, people = records.events, records.deliveries, len(records.participants)
     event = deliveries["event"]
     audience = np.where(events["to"] == NONE, 0, people + 1 + events["to"].astype(np.int64))
-    is_sole = (np.bincount(np.asarray(event, np.intp))[event] == 1) & (deliveries["basis"] != INFERRED)
+    is_sole = (tally(event, None, len(records.events))[event] == 1) & (deliveries["basis"] != INFERRED)
     audience[event[is_sole]] = deliveries["recipient"][is_sole] + 1
     channels: Array = senders_in_runs(records) * (people + len(records.labels) + 1) + audience
     return channels

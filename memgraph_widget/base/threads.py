@@ -15,9 +15,9 @@ def can_start_threads() -> bool:
 
 def start_or_run(work: Callable[[], object], name: str) -> None:
     """Starts the work in the background. Without threads, it is done before this returns."""
-    if can_start_threads():
+    try:
         threading.Thread(target=work, name=name, daemon=True).start()
-    else:
+    except RuntimeError:
         work()
 
 

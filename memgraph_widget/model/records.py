@@ -254,7 +254,7 @@ class Records:
 
 
 def tally(codes: Array, weights: Array | None, size: int, where: Array | None = None) -> Array:
-    """How often each code below ``size`` occurs in the rows ``where``."""
+    """How often each code below ``size`` occurs in the rows ``where``. It also works in a 32-bit Python."""
     if where is not None:
         codes, weights = codes[where], None if weights is None else weights[where]
     return np.bincount(np.asarray(codes, np.intp), weights, minlength=size).astype(np.int64, copy=False)
