@@ -37,6 +37,15 @@ def test_a_blank_line_does_not_shift_the_line_of_a_problem(tmp_path):
     assert mg.load(tmp_path / "s.jsonl").problems.line.tolist() == [3]
 
 
+def test_a_damaged_byte_among_a_replys_tokens_loses_nothing(tmp_path):
+    reply = line("assistant", "Hi")
+    reply["message"]["usage"] = {"tier": "damaged", "output_tokens": 7}
+    write(tmp_path / "s.jsonl", [line("user", "Hello"), reply])
+    (tmp_path / "s.jsonl").write_bytes((tmp_path / "s.jsonl").read_bytes().replace(b"damaged", b"\xff"))
+    graph = mg.load(tmp_path / "s.jsonl")
+    assert graph.problems.cause.tolist() == ["encoding"] and graph.model_calls.output_tokens.tolist() == [7]
+
+
 def test_long_results_stay_packed_for_counts_and_are_whole_wherever_they_show(tmp_path, monkeypatch):
     secret = "AKIA" + "Q7ZP3XW9LM2KD8RT"
     for name in "ab":

@@ -13,7 +13,6 @@ from typing import Any, TypedDict
 import msgspec
 from msgspec.structs import replace
 
-from ....base.text import parse_json
 from ....model.times import to_utc
 from ...input import Input
 from ...typed_lines import typed_lines
@@ -69,8 +68,7 @@ class Message(msgspec.Struct, frozen=True, gc=False):
     model: Any = None
     id: Any = None
     content: str | tuple[Block, ...] | None = None
-    usage: msgspec.Raw = msgspec.Raw()
-    """Every line of a reply repeats it, so it is decoded only where it is needed."""
+    usage: Any = None
 
 
 class Record(msgspec.Struct, rename="camel", gc=False):
@@ -121,13 +119,6 @@ class Line(msgspec.Struct, eq=False, gc=False):
         return as_word(getattr(self.fields, field))
 
     @property
-    def usage(self) -> Row:
-        stated = self.message.usage
-        if isinstance(stated, msgspec.Raw):
-            return as_dict(parse_json(bytes(stated))) if stated else {}
-        return stated  # It came as plain data.
-
-    @property
     def outcome(self) -> Row:
         return as_dict(self.fields.tool_use_result)
 
@@ -163,8 +154,7 @@ def record_of(row: object) -> Record:
     """From plain data of any shape."""
     fields = {key: value for key, value in as_dict(row).items() if isinstance(key, str)}
     said = as_dict(fields.pop("message", None))
-    usage: Any = as_dict(said.get("usage"))
-    message = Message(said.get("model"), said.get("id"), _content(said.get("content")), usage)
+    message = Message(said.get("model"), said.get("id"), _content(said.get("content")), said.get("usage"))
     outcome: Any = as_dict(fields.pop("toolUseResult", None))
     attachment: Any = as_dict(fields.pop("attachment", None))
     record = msgspec.convert(fields, Record)

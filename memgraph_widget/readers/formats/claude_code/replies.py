@@ -1,12 +1,12 @@
 """The model's replies, and the tokens that each took."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import msgspec
 
 from ....model.builder import Fields
 from .._claude_results import SYNTHETIC
-from .._json_fields import Row, as_dicts, as_word
+from .._json_fields import Row, as_dict, as_dicts, as_word
 from .._usage import added, seconds_between, tokens_in
 from .lines import Line, as_name
 from .threads import Thread
@@ -18,39 +18,26 @@ class Reply(msgspec.Struct, eq=False, gc=False):
     thread: Thread
     prompt: Line | None
     """The line that it answers."""
-    lines: list[Line]
+    last: Line
+    usage: Row
     tokens: Fields = msgspec.field(default_factory=dict)
-    advice: Sequence[Row] = ()
-    """The usage of each advisor that it asked, which its own figures leave out."""
-
-    @property
-    def last(self) -> Line:
-        return self.lines[-1]
-
-    def count_tokens(self) -> None:
-        for line in reversed(self.lines):
-            if usage := line.usage:
-                self.tokens = tokens_in(usage)
-                if steps := as_dicts(usage.get("iterations")):
-                    self.advice = [each for each in steps if each.get("type") == "advisor_message"]
-                return
 
     def model_calls(self) -> list[Fields]:
-        """The reply itself, then each advisor."""
-        last = self.last
-        id = as_word(last.message.id) or last.uuid
+        """The reply itself, then each advisor that it asked, whose tokens its own figures leave out."""
+        id = as_word(self.last.message.id) or self.last.uuid
         own = {
             "source_id": id,
-            "model": as_name(last.message.model),
-            "cost": last.fields.cost_usd,
-            "duration": seconds_between(self.prompt.time if self.prompt else None, last.time),
+            "model": as_name(self.last.message.model),
+            "cost": self.last.fields.cost_usd,
+            "duration": seconds_between(self.prompt.time if self.prompt else None, self.last.time),
             "is_helper": self.thread.is_helper,
             **self.tokens,
         }
         calls = [own]
-        for each in self.advice:
-            names = {"source_id": f"{id}/advisor-{len(calls)}", "model": as_word(each.get("model"))}
-            calls.append({**names, "is_helper": True, **tokens_in(each)})
+        for each in as_dicts(self.usage.get("iterations")):
+            if each.get("type") == "advisor_message":
+                names = {"source_id": f"{id}/advisor-{len(calls)}", "model": as_word(each.get("model"))}
+                calls.append({**names, "is_helper": True, **tokens_in(each)})
         return calls
 
 
@@ -81,10 +68,10 @@ def replies_in(threads: Iterable[Thread]) -> dict[object, Reply]:
                 continue
             id = reply_id(line)
             if id not in replies:
-                replies[id] = Reply(thread, before if before and before.kind == "user" else None, [])
+                replies[id] = Reply(thread, before if before and before.kind == "user" else None, line, {})
             reply = replies[id]
             if reply.thread is thread:
-                reply.lines.append(line)
+                reply.last, reply.usage = line, as_dict(line.message.usage) or reply.usage
     for reply in replies.values():
-        reply.count_tokens()
+        reply.tokens = tokens_in(reply.usage)
     return replies
