@@ -135,6 +135,28 @@ def test_a_new_trajectory_that_names_another_file_follows_that_file_too(tmp_path
     assert_as_if_loaded(graph, path)
 
 
+@pytest.mark.parametrize(
+    ("sample", "id"),
+    [
+        ("langfuse/research_agent.json", "4deb34a4521fcedf92083d0a93fe11d4"),
+        ("mlflow/tr-6c852575331f2e0a02a331d1ddaae59f.json", "6c852575331f2e0a02a331d1ddaae59f"),
+    ],
+)
+def test_real_traces_with_problems_need_no_whole_reading(tmp_path, shared_data, whole_readings, sample, id):
+    text = json.dumps(json.loads((shared_data / sample).read_text("utf-8")))
+
+    def copy(number):
+        """Copies make the same calls to a model, so the earlier ones are read again beside a new one."""
+        return json.loads(text.replace(id, f"{number}{id[1:]}"))
+
+    path = append_rows(tmp_path / "traces.jsonl", map(copy, (1, 2)))
+    graph = mg.load(path)
+    append_rows(path, [copy(3)])
+    assert graph.refresh() and len(whole_readings) == 1
+    assert len(graph.runs) == len(graph.problems) == 3
+    assert_as_if_loaded(graph, path)
+
+
 def test_a_late_root_takes_back_the_problem_of_its_stored_trace(tmp_path):
     path = trace_stores.langfuse_lines(tmp_path, 18)
     first, *others = map(json.loads, path.read_text().splitlines())

@@ -12,8 +12,9 @@ from ...model.records import Records
 from ..input import Input, Reader
 from ..options import Options
 from ._json_fields import Row, as_dict, as_dicts, as_word, decoded, first, scalars
+from ._trace_stores.reading import read_stored
 from ._trace_stores.scores import Score, score_columns
-from ._trace_stores.spans import Stored, read_stored
+from ._trace_stores.spans import Stored
 from ._usage import count, paid, tokens_in
 from .otel.containers import RawSpan, spans_in
 from .table.containers import Found, find_table

@@ -1,17 +1,13 @@
 """Reads a store's spans. Many arrived by OpenTelemetry, so its vocabulary is read first and then added to."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections import Counter
 from dataclasses import dataclass, field
 
 from ....base.words import counted
-from ....model.records import Records
 from ...input import Input
-from ...options import Options
 from .._chat_rows import Turn
 from .._json_fields import EARLIEST, Row, as_dict, as_word
 from .._outcomes import gravest, status_in
-from .._traces.runs import Traces, read_spans
 from .._traces.span import Span
 from .._traces.text import prose, task_in
 from ..otel.containers import RawSpan
@@ -43,49 +39,16 @@ class Stored:
     said: list[Turn] = field(default_factory=list)
 
 
-StoredIn = Callable[[Input], tuple[list[Stored], Mapping[str, Row]]]
-"""Gives the spans in some rows, and the columns of each trace's run by its id."""
-
-
-def read_stored(stored_in: StoredIn, item: Input, format: str, options: Options) -> Records:
-    def more_spans(rows: Input) -> tuple[list[Span], Traces] | None:
-        spans, columns = _spans(*stored_in(rows), rows)
-        # Whether a trace with no work is a problem depends on the other traces.
-        return (spans, columns) if _working(spans) else None
-
-    spans, columns = _spans(*stored_in(item), item)
-    # What was reported of a trace, such as a missing parent, may no longer hold once it has more spans.
-    return read_spans(spans, item, format, options, columns, more_spans, only_new_traces=True)
-
-
-def _working(spans: list[Span]) -> set[str]:
-    return {span.trace for span in spans if span.kind != "other" or span.usage}
-
-
-def _spans(stored: list[Stored], traces: Mapping[str, Row], item: Input) -> tuple[list[Span], Traces]:
-    by_trace: defaultdict[str, list[Stored]] = defaultdict(list)
-    for each in {(each.raw.trace, each.raw.id): each for each in stored}.values():
-        by_trace[each.raw.trace].append(each)
-    spans: list[Span] = []
-    columns: dict[str, Row] = {}
-    unused: Counter[str] = Counter()
-    for id, members in by_trace.items():
-        found = dict(zip(interpret(map(_with_attributes, members), item), members, strict=True))
-        for span, each in found.items():
-            _set_text(span, each, unused)
-        follow_quoted_answers(list(found))
-        spans += [*found, *_untraced_calls(found, unused)]
-        _count_unread(found, unused)
-        _check_parents(list(found), item)
-        columns[id] = _root_columns(members) | traces.get(id, {})
-    for what, number in unused.items():
-        item.problem("unused_content", f"left out {what} ({counted(number, 'time')})")
-    if empty := len(traces.keys() - by_trace.keys()):
-        item.problem("unused_content", f"left out {counted(empty, 'trace')} whose spans are not here")
-    working = _working(spans)
-    if working and (idle := len(by_trace.keys() - working)):
-        item.problem("unused_content", f"left out {counted(idle, 'trace')} with no agent, tool or model")
-    return spans, {**traces, **columns}
+def spans_of_trace(members: list[Stored], item: Input, unused: Counter[str]) -> list[Span]:
+    """What could not be used is counted in ``unused``."""
+    found = dict(zip(interpret(map(_with_attributes, members), item), members, strict=True))
+    for span, each in found.items():
+        _set_text(span, each, unused)
+    follow_quoted_answers(list(found))
+    spans = [*found, *_untraced_calls(found, unused)]
+    _count_unread(found, unused)
+    _check_parents(list(found), item)
+    return spans
 
 
 def _with_attributes(stored: Stored) -> RawSpan:
@@ -201,7 +164,7 @@ def _check_parents(spans: list[Span], item: Input) -> None:
         item.problem("missing_parent", detail, orphans[0].line)
 
 
-def _root_columns(members: list[Stored]) -> Row:
+def root_columns(members: list[Stored]) -> Row:
     """What the whole program was given, and what it returned."""
     roots = [each for each in members if each.raw.parent is None and each.kind != "model"]
     if len(roots) != 1:

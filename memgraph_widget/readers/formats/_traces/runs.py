@@ -30,16 +30,15 @@ def read_spans(
     options: Options,
     traces: Traces | None = None,
     spans_in: SpansIn | None = None,
-    *,
-    only_new_traces: bool = False,
+    spans_again: SpansIn | None = None,
 ) -> Records:
     """A run for each group of linked traces. With ``spans_in``, a JSON Lines file is followed.
 
-    With ``only_new_traces``, a line that adds to one of ``traces`` has the whole file read anew.
+    ``spans_again`` is for rows that were read before, where ``spans_in`` must get each only once.
     """
     item.forget_json()
     if spans_in and item.line(0) is not None and is_worth_following(item):
-        growing = _GrowingSpans(format, options, dict(traces or {}), spans_in, only_new_traces)
+        growing = _GrowingSpans(format, options, dict(traces or {}), spans_in, spans_again or spans_in)
         return growing.read_first(spans, item)
     return _records(split_into_runs(spans), len(spans), item, format, options, traces or {})
 
@@ -97,10 +96,10 @@ class _GrowingSpans:
         options: Options,
         traces: dict[str, Mapping[str, object]],
         spans_in: SpansIn,
-        only_new_traces: bool,
+        spans_again: SpansIn,
     ) -> None:
-        self._only_new_traces = only_new_traces
-        self._format, self._options, self._traces, self._spans_in = format, options, traces, spans_in
+        self._format, self._options, self._traces = format, options, traces
+        self._spans_in, self._spans_again = spans_in, spans_again
         self._groups: dict[Hashable, _Group] = {}
         self._starts: dict[Records, tuple[datetime, str, str]] = {}
         """Each run, with what gives its place among the others."""
@@ -119,15 +118,13 @@ class _GrowingSpans:
         if new is None:
             return None
         spans, traces = new
-        if self._only_new_traces and not self._traces.keys().isdisjoint(traces):
-            return None
         self._traces |= traces
         self._tie(spans)
         ids = {*traces, *(span.trace for span in spans)}
         groups = {self._groups[id] for id in ids if id in self._groups}
         lines = {line for group in groups for line in group.lines} - appended.rows.by_line.keys()
         rows = appended.with_earlier(lines)
-        found = self._spans_in(rows)
+        found = self._spans_again(rows)
         if found is None or rows.problems:
             return None
         # A line can hold the spans of other traces too.

@@ -11,8 +11,9 @@ from ...input import Input, Reader
 from ...options import Options
 from ...plain_data import as_list, plain
 from .._json_fields import Row, as_dict, as_dicts, as_word, decoded, first, scalars
+from .._trace_stores.reading import read_stored
 from .._trace_stores.scores import Score, score_columns
-from .._trace_stores.spans import Stored, read_stored
+from .._trace_stores.spans import Stored
 from ..otel.frames import frame_rows
 from ..table.containers import Found, find_table
 from .observations import in_snake_case, is_observation, stored
