@@ -164,7 +164,7 @@ class Detector:
 
 
 def _possible(readers: list[Reader], item: Input) -> list[Reader]:
-    if not item.is_text_file:
+    if not item.may_be_text:
         return readers
     return [each for each in readers if each.signs is None or not item.quoted.isdisjoint(each.signs)]
 

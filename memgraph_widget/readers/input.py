@@ -87,7 +87,8 @@ class Input:
         return key in self.quoted
 
     @cached_property
-    def is_text_file(self) -> bool:
+    def may_be_text(self) -> bool:
+        """Whether it is a file, and none of the binary kinds that a format reads."""
         return bool(self.head) and not self.head.startswith(_BINARY_STARTS)
 
     @cached_property
@@ -269,10 +270,9 @@ class Reader:
     read: Callable[[Input, Options], Records | Source]
     """Gives records, which are read anew when a file changes, or a source that follows by itself."""
     signs: tuple[str, ...] | None = None
-    """JSON keys or strings, of which each text file that ``detect`` takes ``mentions`` one.
-
-    Other text files are not shown to it, so that a new format does not slow the rest. It is empty for a
-    format that is never one text file.
+    """A shortcut, so that a new format does not slow the others: ``detect`` is not asked about a text file
+    that mentions none of these JSON keys or strings. An empty tuple passes over every text file, as for a
+    format of folders. With ``None``, every file is shown to ``detect``.
     """
     accepts: Callable[[Input], bool] | None = None
     """What else it takes when ``format=`` names it."""

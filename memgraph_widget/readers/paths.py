@@ -102,8 +102,9 @@ class Walk:
         self._is_one_input = is_one_input
         self._seen: set[Path] = set()
         self.real_paths: dict[Path, Path] = {}
+        """Where each path that was walked really is, so that the system need not be asked again."""
         self.folders: set[Path] = set()
-        """These two keep what the walk learnt of each path, so that the system need not be asked again."""
+        """Those of the paths that are folders."""
 
     def inputs(self, places: Sequence[Place]) -> Iterator[Place]:
         waiting = list(reversed(places))

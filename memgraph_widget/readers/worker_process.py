@@ -7,8 +7,10 @@ import warnings
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from time import monotonic
 
+from ..base.files import stamp
 from .following import Followed
 from .formats import readers
 from .survey import outcome_of
@@ -18,8 +20,9 @@ _BATCH_SECONDS = 0.03
 
 def main() -> None:
     results, sys.stdout = sys.stdout.buffer, sys.stderr
-    inputs: deque[Followed] = deque(pickle.load(sys.stdin.buffer))
     readers()
+    _check_same_code(*pickle.load(sys.stdin.buffer))
+    inputs: deque[Followed] = deque(pickle.load(sys.stdin.buffer))
     gc.freeze()  # What has been imported lasts to the end, so the garbage collector need not walk it.
     gc.enable()
 
@@ -35,6 +38,15 @@ def main() -> None:
             if sent:
                 sent.result()  # This raises once the other process has gone.
             sent = sender.submit(send, data)
+
+
+def _check_same_code(folder: Path, imported_at: int) -> None:
+    """A package may have been upgraded under a running kernel, and one load must not mix two versions."""
+    files = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
+    stamps = filter(None, (stamp(Path(file)) for file in files if file))
+    is_changed = any(max(each.written_at, each.changed_at) > imported_at for each in stamps)
+    if is_changed or folder != Path(__file__).parent:
+        sys.exit("The installed code is not that which is running. Restart Python to use several cores.")
 
 
 def _batches(inputs: deque[Followed]) -> Iterator[list[Followed | None]]:

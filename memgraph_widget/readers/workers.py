@@ -1,4 +1,4 @@
-"""Reads a large folder on several cores. Worker processes only ever spare this one some of the work.
+"""Reads a large folder on several cores. Worker processes help, but the load never depends on them.
 
 This process starts at the newest file and the workers at the oldest, until they meet. So nothing waits for a
 worker that is slow or has failed, and the files that are likely to grow are read where they will be followed.
@@ -7,11 +7,13 @@ A worker is a new Python, since forking a notebook's kernel is unsafe. ``multipr
 it would run the user's script again in each worker.
 """
 
+import logging
 import os
 import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, repeat
@@ -28,10 +30,18 @@ _MOST_WORKERS = 3
 # One worker's share must take longer to read than the worker takes to start, which is about a second.
 _BYTES_IN_SHARE = 100_000_000
 _FILES_IN_SHARE = 600
-_LOG_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+_LOG_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".gz", ".zst")
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
-# Imports make no garbage, and are a tenth quicker without the collector.
-_PROGRAM = f"import gc; gc.disable(); from {__package__}.worker_process import main; main()"
+_PROGRAM = f"""
+import gc, sys
+gc.disable()  # Imports make no garbage, and are a tenth quicker without the collector.
+sys.path[:] = sys.argv[1:]
+from {__package__}.worker_process import main
+main()
+"""
+_FOLDER = Path(__file__).parent
+_IMPORTED_AT = time.time_ns()
+_log = logging.getLogger(__name__)
 
 _Arrivals = SimpleQueue[tuple[Followed, Followed]]
 """Inputs, each with the copy of it that a worker has read."""
@@ -53,15 +63,16 @@ def shared_with_workers(
     oldest_first = sorted(unread, key=lambda each: unread[each].written_at)
     arrivals: _Arrivals = SimpleQueue()
     with ExitStack() as running:
-        with suppress(OSError, RuntimeError, pickle.PicklingError, AttributeError, TypeError):
-            # If a worker cannot be started, or an option cannot be sent, its share is read here.
+        try:
             for number in range(count):
                 running.enter_context(_worker(oldest_first[number::count], arrivals))
+        except Exception:  # The system may refuse a process or a thread, and an option may not pickle.
+            _log.info("A worker could not be started, so its files are read here.", exc_info=True)
         yield _as_ready([*oldest_first, *(each for each in inputs if each not in unread)], arrivals)
 
 
 def _as_ready(inputs: Sequence[Followed], arrivals: _Arrivals) -> Iterator[Followed]:
-    """From the last to the first, but what has come from a worker goes ahead."""
+    """Gives the inputs from the last to the first. One that a worker has finished is given at once."""
     waiting = dict.fromkeys(inputs)
     while waiting:
         if arrivals.empty():
@@ -75,12 +86,13 @@ def _as_ready(inputs: Sequence[Followed], arrivals: _Arrivals) -> Iterator[Follo
 
 
 def _worker_count(files: Mapping[Followed, Stamp]) -> int:
+    most = _most_workers()
     # A reader that the user registered exists only here. In a frozen program, the executable is not Python.
     if len(files) < 2 or registered or not Path(sys.executable or "").name.lower().startswith("python"):
         return 0
     size = sum(stamp.size for each, stamp in files.items() if each.origin.name.endswith(_LOG_SUFFIXES))
     shares = int(size / _BYTES_IN_SHARE + len(files) / _FILES_IN_SHARE)
-    return min(min(shares, len(files)) - 1, _most_workers()) if shares > 1 else 0
+    return min(min(shares, len(files)) - 1, most) if shares > 1 else 0
 
 
 def _most_workers() -> int:
@@ -101,14 +113,15 @@ def _usable_cores() -> int:
 
 @contextmanager
 def _worker(inputs: Sequence[Followed], arrivals: _Arrivals) -> Iterator[None]:
-    request = pickle.dumps(inputs)
+    request = pickle.dumps((_FOLDER, _IMPORTED_AT)) + pickle.dumps(inputs)
+    # The current folder may be one of logs, so nothing is imported from it: hence -P, and no relative path.
+    paths = [*filter(Path.is_absolute, map(Path, sys.path)), _FOLDER.parents[1]]
     process = subprocess.Popen(
-        # With -P and this path, it imports what this process would, and nothing from the current folder.
-        [sys.executable, "-P", "-c", _PROGRAM],
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
+        [sys.executable, "-P", "-c", _PROGRAM, *paths],
+        env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
     try:
@@ -123,7 +136,7 @@ def _worker(inputs: Sequence[Followed], arrivals: _Arrivals) -> Iterator[None]:
 def _exchange(
     process: subprocess.Popen[bytes], request: bytes, inputs: Sequence[Followed], arrivals: _Arrivals
 ) -> None:
-    assert process.stdin and process.stdout
+    assert process.stdin and process.stdout and process.stderr
     # A worker is ended in the middle of its work, so a broken pipe or half a pickle is the usual end of this.
     with suppress(Exception), process.stdout:
         with process.stdin:
@@ -132,3 +145,6 @@ def _exchange(
         for original, copy in zip(inputs, chain.from_iterable(batches), strict=False):
             if copy:
                 arrivals.put((original, copy))
+    with process.stderr:
+        if said := process.stderr.read().decode(errors="replace").strip():
+            _log.info("A worker stopped, so its files are read here. It said: %s", said)

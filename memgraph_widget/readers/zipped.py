@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import zstandard
+
 SUFFIXES = (".gz", ".zst")
 _GZIP, _ZSTANDARD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 SIGNATURES = (_GZIP, _ZSTANDARD)
@@ -25,8 +27,6 @@ def unzipping(file: io.BufferedReader) -> Iterator[io.BufferedIOBase]:
     if file.peek(4).startswith(_GZIP):
         stream, faults = gzip.GzipFile(fileobj=file), (EOFError, zlib.error)
     else:
-        import zstandard  # Imported here, since few logs need it.
-
         stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True, closefd=False)
         faults = (zstandard.ZstdError,)
     try:

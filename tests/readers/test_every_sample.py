@@ -75,6 +75,6 @@ def test_the_manual_opens_with_what_the_readers_declare():
 def test_the_signs_of_a_format_hide_none_of_its_samples(shared_data):
     items = [Input.at(path) for path in shared_data.rglob("*") if path.is_file()]
     with_signs = [reader for reader in built_in_readers() if reader.signs is not None]
-    taken = [(item, each) for item in items if item.is_text_file for each in with_signs if each.detect(item)]
+    taken = [(item, each) for item in items if item.may_be_text for each in with_signs if each.detect(item)]
     assert len({reader.format for _, reader in taken}) > 15
     assert [(item.path, each.format) for item, each in taken if item.quoted.isdisjoint(each.signs)] == []

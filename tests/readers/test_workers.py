@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 from pandas.testing import assert_frame_equal
@@ -127,11 +128,22 @@ def test_this_process_takes_the_newest_file_first_since_it_may_grow(tmp_path, st
 
 
 def test_a_worker_imports_nothing_from_the_folder_of_logs(tmp_path, taken, monkeypatch):
-    (tables_in(tmp_path) / "pickle.py").write_text("open('imported', 'w')")
+    for name in ("sitecustomize", "random", "pickle"):
+        (tables_in(tmp_path) / f"{name}.py").write_text("open('imported', 'w')")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", [each for each in sys.path if each])
+    monkeypatch.setattr(sys, "path", ["", ".", *sys.path])  # As in a notebook.
     mg.load("*.jsonl")
     assert len(taken) == 4 and not (tmp_path / "imported").exists()
+
+
+@pytest.mark.parametrize(("name", "value"), [("_IMPORTED_AT", 0), ("_FOLDER", Path("/older/copy/readers"))])
+def test_a_worker_with_other_code_than_ours_reads_nothing_and_says_why(
+    name, value, tmp_path, taken, monkeypatch, caplog
+):
+    monkeypatch.setattr(workers, name, value)
+    with caplog.at_level("INFO", "memgraph_widget"):
+        assert len(mg.load(tables_in(tmp_path)).events) == 8
+    assert not taken and "Restart Python to use several cores" in caplog.text
 
 
 @pytest.mark.parametrize("obstacle", ["setting", "own reader", "frozen", "small folder", "quota"])
@@ -153,7 +165,7 @@ def test_no_worker_starts_where_it_could_not_help(obstacle, tmp_path, started, m
     assert len(mg.load(tables_in(tmp_path)).events) == 8 and not started
 
 
-def test_a_setting_that_is_no_number_is_refused(tmp_path, started, monkeypatch):
+def test_a_setting_that_is_no_number_is_refused_even_for_a_small_folder(tmp_path, monkeypatch):
     monkeypatch.setenv(workers.SETTING, "many")
     with pytest.raises(mg.MemoryGraphError, match="MEMGRAPH_WIDGET_WORKERS must be a whole number"):
         mg.load(tables_in(tmp_path))

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from zstandard import ZstdDecompressor, ZstdError
+
 from ....base.errors import Problem
 from ....base.text import parse_json
 from ...errors import InputError
@@ -110,8 +112,6 @@ class Archive:
 
     def _zstandard_bytes(self, member: ZipInfo) -> bytes:
         """Inspect writes a large member as several frames, of which ``zipfile`` would read only the first."""
-        from zstandard import ZstdDecompressor, ZstdError  # Imported here, since few logs need it.
-
         self._file.seek(member.header_offset)
         self._file.seek(sum(_LOCAL_HEADER.unpack(self._file.read(_LOCAL_HEADER.size))), io.SEEK_CUR)
         try:

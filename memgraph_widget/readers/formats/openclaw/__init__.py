@@ -35,7 +35,7 @@ _PROGRAM = Program(FORMAT, DEFAULT_AGENT, Transcript, _link)
 
 
 def _is_log(path: Path) -> bool:
-    """A packed archive is not looked into, since that takes an extra which may be missing."""
+    """A packed archive is known by its name, which spares unpacking it."""
     return path.name == DATABASE or path.suffix == ".zst" or is_session(Input.at(path))
 
 

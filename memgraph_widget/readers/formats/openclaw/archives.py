@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import zstandard
+
 from ....base.files import decode
 from ....base.text import parse_json
 from ...errors import unreadable
@@ -12,8 +14,6 @@ from .transcript import Transcript
 
 def unpacked(data: bytes, transcript: Transcript, line: int | None = None) -> bytes:
     """What is damaged, or grows as a zip bomb does, gives nothing and is a problem of its transcript."""
-    import zstandard  # Imported here, since few logs need it.
-
     limit, whole = max(ANY_UNZIPPED_BYTES, MOST_EXPANSION * len(data)), bytearray()
     try:
         for chunk in zstandard.ZstdDecompressor().read_to_iter(data):
