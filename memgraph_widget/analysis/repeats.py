@@ -17,6 +17,7 @@ from ..model.removed_events import is_text_left_out
 from ..model.schema import TOOL_CALLS
 from ..tables.dtypes import participant_ids, text, times
 from .files import named_files
+from .grouping import median_durations
 from .similarity import cluster
 
 Repeated = Literal["messages", "tool_calls"]
@@ -166,7 +167,7 @@ def _summary(records: Records, members: pd.DataFrame) -> pd.DataFrame:
     ids = records.event_ids[rows].tolist() if len(rows) else []
 
     gap = pd.Series(records.events["time"][rows]).groupby(span).diff()
-    interval = gap.groupby(span).median().to_numpy("timedelta64[us]")
+    interval = median_durations(gap, span)
     usual = interval[span]
     on_time = np.bincount(span[np.abs(gap.to_numpy() - usual) <= usual / 10], minlength=len(count))
     is_regular = (count >= _ROUTINE_COUNT) & (interval >= _ROUTINE_GAP) & (on_time >= 0.75 * (count - 1))

@@ -7,7 +7,7 @@ import pandas as pd
 from ..model.needs import Need, call_sums, needs
 from ..model.records import Records
 from ..tables.calls import tool_calls_table
-from .grouping import group_keys, group_names
+from .grouping import group_keys, group_names, median_durations
 
 COUNTED_STATUSES = {"errors": "error", "denied": "denied", "interrupted": "interrupted"}
 _GROUPINGS = ("agent", "run", "day")
@@ -31,5 +31,5 @@ def _sums(calls: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     table["calls"] = groups.size().astype("int64")
     table["known"] = groups["status"].count()
     table["total_time"] = groups["duration"].sum(min_count=1).astype("timedelta64[us]")
-    table["median_time"] = groups["duration"].median().astype("timedelta64[us]")
+    table["median_time"] = median_durations(calls["duration"], keys)
     return table

@@ -111,6 +111,8 @@ class OpenAIModel:
             return {}
         lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
         names = [line.partition(":")[0].strip() for line in lines if ":" in line]
+        # Older clients would send a second spelling of this header beside their own.
+        names = ["Authorization" if name.lower() == "authorization" else name for name in names]
         own = {"authorization": f"Bearer {self._settings['api_key']}", "content-type": "application/json"}
         return {
             name: own.get(name.lower(), omit) for name in [*names, "OpenAI-Organization", "OpenAI-Project"]
