@@ -91,3 +91,14 @@ def openhands(root: Path, size: int) -> Path:
         return {"instance_id": f"task-{number % 10}", "history": history}
 
     return append_rows(root / "output.jsonl", starmap(task, enumerate(runs(size))))
+
+
+def agent_world_chats(root: Path, size: int) -> Path:
+    def event(turn: Turn) -> Row:
+        said = {"sender": turn.sender, "content": f"@{turn.to} {turn.text}", "timestamp": turn.time}
+        return {
+            "type": "message",
+            "data": {"chatId": f"chat-{turn.number // 30}", "messageId": turn.id, **said},
+        }
+
+    return append_rows(root / "events.jsonl", map(event, turns(size)))

@@ -41,7 +41,8 @@ FORMATS = {
     "openhands, a run on each line": Format(line_logs.openhands, 20_000),
     "langfuse, a run on each line": Format(trace_stores.langfuse_lines, 10_000),
     "mlflow, a run on each line": Format(trace_stores.mlflow_lines, 10_000),
-    "agent_world, events": Format(inputs.agent_world_events, 30_000),
+    "agent_world, many chats": Format(line_logs.agent_world_chats, 30_000),
+    "agent_world, one chat": Format(inputs.agent_world_events, 30_000),
     "mcp_memory": Format(inputs.mcp_memory, 3_000),
     "claude_code": Format(inputs.claude_code, 10_000),
     **{

@@ -58,7 +58,9 @@ class Appended:
     text: str
     """The new lines, without one that is still being written."""
     rows: Rows
-    """Their objects, if the file is JSON Lines."""
+    """Their objects, if the file was read as JSON Lines."""
+    line: int
+    """The number of the first of them."""
 
     def with_earlier(self, lines: Collection[int]) -> Rows:
         """The new rows, after those that were on these lines of the file."""
@@ -162,8 +164,8 @@ class Growth:
             self._is_within_line = not data.endswith(b"\n")
         self._checksum.update(data)
         self._size += len(data)
-        self._line += len(lines) - 1
-        return Appended("\n".join(lines), Rows(self._name, self._run, self._path, rows))
+        first, self._line = self._line, self._line + len(lines) - 1
+        return Appended("\n".join(lines), Rows(self._name, self._run, self._path, rows), first)
 
 
 def _is_json(line: str) -> bool:

@@ -115,6 +115,38 @@ def test_appended_lines_are_read_by_themselves(tmp_path, whole_readings, name):
     assert_as_if_loaded(pickle.loads(pickle.dumps(graph)), path, ["events"])
 
 
+@pytest.mark.parametrize("framing", ["{}\n", "data: {}\n\n"])
+def test_a_stream_of_chats_grows_by_whole_lines(tmp_path, whole_readings, framing):
+    events = line_logs.agent_world_chats(tmp_path, 70).read_text().splitlines()
+    spent = {"type": "end", "agentName": "new", "chatId": "chat-0", "messageId": "m0-1"}
+    later = [json.dumps({"type": "sse", "data": spent | {"usage": {"inputTokens": each}}}) for each in (5, 9)]
+    path = tmp_path / "stream.log"
+    path.write_text("".join(map(framing.format, events[:50])))
+    graph = mg.load(path)
+    for piece in ("".join(map(framing.format, events[50:])), "\n\n", *map(framing.format, [*later, "{]"])):
+        append(path, piece.encode())
+        whole_readings.clear()
+        graph.refresh()
+        assert not whole_readings
+        assert_as_if_loaded(graph, path)
+    assert len(graph.runs) == 3 and graph.model_calls.input_tokens.tolist() == [9]
+    assert graph.problems.cause.tolist() == ["invalid_json"]
+
+
+@pytest.mark.parametrize("release", ["2025-10", "2026-04"])
+def test_a_real_stream_of_chats_grows_by_whole_lines(tmp_path, shared_data, whole_readings, release):
+    sample = shared_data / f"agent-world-scripted-{release}" / "file" / "live-events.jsonl"
+    lines, path = sample.read_bytes().splitlines(keepends=True), tmp_path / "events.jsonl"
+    cuts = [len(lines) * part // 6 for part in range(1, 7)]
+    path.write_bytes(b"".join(lines[: cuts[0]]))
+    graph = mg.load(path)
+    for start, end in pairwise(cuts):
+        append(path, b"".join(lines[start:end]))
+        whole_readings.clear()
+        assert graph.refresh() and not whole_readings
+        assert_as_if_loaded(graph, path)
+
+
 def test_a_task_that_is_tried_again_in_a_new_line_gets_the_next_number(tmp_path, whole_readings):
     path = line_logs.openhands(tmp_path, 12)
     graph = mg.load(path)

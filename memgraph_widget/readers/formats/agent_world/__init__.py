@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ....base.errors import MemoryGraphError
 from ....model.records import Records, Source
+from ...growth import Appended
 from ...input import Input, Reader
 from ...jsonl import with_line_feeds
 from ...options import Options
@@ -15,7 +16,7 @@ from .database import is_database, read_database
 from .events import may_hold_event
 from .file_store import is_memory, is_world, read_memory, read_world
 from .live import ListedEvents, LiveEvents, peek
-from .runs import FORMAT, records_of
+from .runs import FORMAT, WrittenChats, records_of
 from .stream import Stream, starts_like_stream
 from .world import World
 
@@ -82,6 +83,8 @@ def _read(item: Input, options: Options) -> Records | Source:
         return ListedEvents(item, options)
     if item.path is None:
         raise MemoryGraphError(f"{item.name}: agent-world events must be a list or an iterator.")
+    if not item.is_folder and _holds_lines(item):
+        return _followed_stream(item, options)
     worlds = _folder_worlds(item) if item.is_folder else _file_worlds(item)
     if not worlds and item.is_folder and not item.open(_DATABASE):
         raise MemoryGraphError(f"{item.name}: holds no world folder and no {_DATABASE}.")
@@ -107,19 +110,41 @@ def _folder_worlds(folder: Input) -> list[World]:
     return worlds + unmatched
 
 
+def _holds_lines(file: Input) -> bool:
+    return not file.head.startswith(MAGIC) and not file.text.lstrip().startswith("[")
+
+
 def _file_worlds(file: Input) -> list[World]:
+    if _holds_lines(file):
+        return [_stream_in(file).world]
     if file.head.startswith(MAGIC):
         return read_database(file)
-    stream = Stream(file.name)
-    if not file.text.lstrip().startswith("["):
-        stream.add_file(file.text)
-        # Another format's look at the file may have reported the same lines.
-        file.problems[:] = [each for each in file.problems if each.file != file.name or each.line is None]
-    elif is_memory(file.rows):
+    if is_memory(file.rows):
         return [read_memory(file)]
-    else:
-        stream.add(file.rows)
+    stream = Stream(file.name)
+    stream.add(file.rows)
     return [stream.world]
+
+
+def _stream_in(file: Input) -> Stream:
+    stream = Stream(file.name)
+    stream.add_file(file.text)
+    # Another format's look at the file may have reported the same lines.
+    file.problems[:] = [each for each in file.problems if each.file != file.name or each.line is None]
+    return stream
+
+
+def _followed_stream(file: Input, options: Options) -> Records:
+    stream, written = _stream_in(file), WrittenChats()
+
+    def read_on(appended: Appended) -> Records | None:
+        stream.add_file(appended.text, appended.line)
+        return None if stream.is_within_event else records_of([stream.world], appended.rows, options, written)
+
+    # The stream reports a torn line itself. If the file was parsed as JSON Lines, it would be reported twice.
+    if not stream.is_within_event and file.line(0) is None:
+        file.continuation = read_on
+    return records_of([stream.world], file, options, written)
 
 
 _LOOKS_FOR = "an agent-world folder, database.db or event stream"

@@ -1,14 +1,16 @@
 """Turns worlds into records, a run for each chat."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from ....base.markdown import escape, quote
 from ....model.builder import Delivery, Event, RunBuilder
 from ....model.memory import Memory
 from ....model.merge import merge
 from ....model.records import Basis, Records
+from ....model.remerging import Remerger
 from ....model.schema import MODEL_CALLS, ToolStatus
 from ...input import Input
 from ...options import Options
@@ -23,7 +25,24 @@ FORMAT = "agent_world"
 _ENVELOPE = "tool_execution_envelope"
 
 
-def records_of(worlds: list[World], item: Input, options: Options) -> Records:
+class WrittenChats:
+    """For a stream, whose chats only ever grow: the records of each, until it or the roster does."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[object, Records]] = {}
+        self.merger = Remerger()
+
+    def get(self, run: str, chat: Chat, world: World, write: Callable[[], Records]) -> Records:
+        extent = id(chat), len(chat.rows), len(chat.declined), dict(chat.usage), dict(chat.facts)
+        state = extent, len(world.agents)
+        if run not in self._known or self._known[run][0] != state:
+            self._known[run] = state, write()
+        return self._known[run][1]
+
+
+def records_of(
+    worlds: list[World], item: Input, options: Options, written: WrittenChats | None = None
+) -> Records:
     in_use = [world for world in worlds if world.agents or any(chat.rows for chat in world.chats.values())]
     uses = Counter(id for world in in_use for id in world.agents)
     parts, taken = [], set()
@@ -45,8 +64,9 @@ def records_of(worlds: list[World], item: Input, options: Options) -> Records:
             if title := facts.pop("title", None):
                 facts.setdefault("name", title)
             builder = item.builder(FORMAT, options, run=run, metadata=facts, records_tools=True)
-            parts.append(_ChatWriter(builder, world, ids).write(chat))
-    records = merge(parts)
+            write = partial(_ChatWriter(builder, world, ids).write, chat)
+            parts.append(written.get(run, chat, world, write) if written else write())
+    records = written.merger.merge(parts) if written else merge(parts)
     held = records.memories
     return replace(
         records,

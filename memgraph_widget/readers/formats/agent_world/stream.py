@@ -32,7 +32,12 @@ class Stream:
                 self._line += 1
                 self._add_line(line)
 
-    def add_file(self, text: str) -> None:
+    @property
+    def is_within_event(self) -> bool:
+        return bool(self._pieces)
+
+    def add_file(self, text: str, first_line: int = 1) -> None:
+        self._line = first_line - 1
         whole, _, last = text.rpartition("\n")
         self.add([whole + "\n"] if whole else [])
         if parsed(last.removeprefix("data:")) is not None:
