@@ -41,9 +41,8 @@ def main() -> None:
 
 
 def _check_same_code(folder: Path, imported_at: int) -> None:
-    """A package may have been upgraded under a running kernel, and one load must not mix two versions."""
-    files = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
-    stamps = filter(None, (stamp(Path(file)) for file in files if file))
+    """This package may have been upgraded under a running kernel, and one load must not mix two versions."""
+    stamps = filter(None, map(stamp, folder.parent.rglob("*.py")))
     is_changed = any(max(each.written_at, each.changed_at) > imported_at for each in stamps)
     if is_changed or folder != Path(__file__).parent:
         sys.exit("The installed code is not that which is running. Restart Python to use several cores.")
