@@ -137,7 +137,7 @@ def _session(path: Path, size: int, seed: int) -> Path:
 
 
 def pi(root: Path, size: int) -> Path:
-    return _session(root / "session.jsonl", size, 0)
+    return _session(root / "s.jsonl", size, 0)
 
 
 def openclaw(root: Path, size: int) -> Path:
