@@ -82,6 +82,11 @@ class Input:
     def head_text(self) -> str:
         return decode(self.head)[0]
 
+    @cached_property
+    def narrow_head(self) -> bytes:
+        """The head without its zeros, in which ASCII is alike in any encoding."""
+        return self.head.replace(b"\0", b"")
+
     def mentions(self, key: str) -> bool:
         """Whether a JSON key or string is near the start of the file. It spares parsing other formats."""
         return key in self.quoted
@@ -93,8 +98,8 @@ class Input:
 
     @cached_property
     def quoted(self) -> set[str]:
-        """All that lies between two quotes in the head. Without its zeros, ASCII is alike in any encoding."""
-        return set(self.head.replace(b"\0", b"").decode("latin-1").split('"')[1:-1])
+        """All that lies between two quotes in the head."""
+        return set(self.narrow_head.decode("latin-1").split('"')[1:-1])
 
     def is_flat_without(self, *keys: str) -> bool:
         """Whether the first rows are objects with nothing nested and none of these keys, as a table's are.

@@ -55,7 +55,7 @@ def _rows(item: Input) -> list[object]:
 
 def _detect(item: Input) -> bool:
     # Lowering the text first is several times as quick as a search that ignores case.
-    if item.path is not None and not _SIGN.search(item.head.replace(b"\0", b"").lower()):
+    if item.path is not None and not _SIGN.search(item.narrow_head.lower()):
         return database.is_database(item)
     return database.is_database(item) or any(map(_is_own, _rows(item)[:1]))
 

@@ -157,5 +157,5 @@ def _first_teammate_line(path: Path, _: Stamp | None) -> Row:
 
 def _head(path: Path) -> bytes:
     with suppress(MemoryGraphError):
-        return Input.at(path).head.replace(b"\0", b"")
+        return Input.at(path).narrow_head
     return b""

@@ -105,14 +105,13 @@ def _holds_hive(path: Path) -> bool:
 
 
 def _has_key(path: Path, key: str) -> bool:
-    head = Input(name=path.name, run="", path=path).head
-    return f'"{key}"'.encode() in head.replace(b"\0", b"")
+    return Input(name=path.name, run="", path=path).mentions(key)
 
 
 def _is_log(file: Input) -> bool:
     if is_array(file.head):
         return starts_like_saved_log(file.head)
-    head = file.head.replace(b"\0", b"")
+    head = file.narrow_head
     for line in head.splitlines()[:50] if b'"ts"' in head else ():
         try:
             if is_hive_row(parse_json(line[line.find(b"{") :].decode(errors="replace"))):

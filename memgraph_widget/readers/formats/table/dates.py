@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Hashable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ....model.columns import Array, objects
+from ....model.times import all_to_stored
 from .cells import BLANKS, texts
 from .sheet import Sheet
 
@@ -30,8 +31,6 @@ _NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE]\+?\d+)?")
 _PLAIN_ISO = re.compile(
     r"(?:19|20)\d\d-\d\d-\d\d[T ](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-][01]\d:[0-5]\d)?"
 )
-_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
-_NAIVE_EPOCH = _EPOCH.replace(tzinfo=None)
 _FEW_ROWS = 1000
 _LONGEST = 120  # No date is longer, and the patterns are slow on long text.
 _SMALLEST_EPOCH = 1e8  # 1973. Below it, a number is more likely a turn or the seconds since the start.
@@ -117,8 +116,7 @@ def _from_plain_iso(cells: list[Any]) -> Array | None:
         found = list(map(datetime.fromisoformat, cells))
     except ValueError:
         return None
-    micros = [(each - (_EPOCH if each.tzinfo else _NAIVE_EPOCH)) // _MICROSECOND for each in found]
-    return np.array(micros, np.int64).view("datetime64[us]")
+    return all_to_stored([each if each.tzinfo else each.replace(tzinfo=UTC) for each in found])
 
 
 def _from_iso(spelt: Array) -> Array:
