@@ -86,20 +86,23 @@ def _as_ready(inputs: Sequence[Followed], arrivals: _Arrivals) -> Iterator[Follo
 
 
 def _worker_count(files: Mapping[Followed, Stamp]) -> int:
-    most = _most_workers()
+    limit = _users_limit()
     # A reader that the user registered exists only here. In a frozen program, the executable is not Python.
     if len(files) < 2 or registered or not Path(sys.executable or "").name.lower().startswith("python"):
         return 0
     size = sum(stamp.size for each, stamp in files.items() if each.origin.name.endswith(_LOG_SUFFIXES))
     shares = int(size / _BYTES_IN_SHARE + len(files) / _FILES_IN_SHARE)
-    return min(min(shares, len(files)) - 1, most) if shares > 1 else 0
+    if shares < 2:
+        return 0
+    most = min(_usable_cores() - 1, _MOST_WORKERS) if limit is None else limit
+    return min(shares - 1, len(files) - 1, most)
 
 
-def _most_workers() -> int:
+def _users_limit() -> int | None:
     setting = os.environ.get(SETTING, "").strip()
     if setting and not setting.isdecimal():
         raise OptionError(f"{SETTING} must be a whole number from 0 up; got {setting!r:.40}.")
-    return int(setting) if setting else min(_usable_cores() - 1, _MOST_WORKERS)
+    return int(setting) if setting else None
 
 
 def _usable_cores() -> int:

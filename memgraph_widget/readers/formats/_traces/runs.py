@@ -123,19 +123,20 @@ class _GrowingSpans:
         ids = {*traces, *(span.trace for span in spans)}
         groups = {self._groups[id] for id in ids if id in self._groups}
         lines = {line for group in groups for line in group.lines} - appended.rows.by_line.keys()
-        rows = appended.with_earlier(lines)
-        found = self._spans_again(rows)
-        if found is None or rows.problems:
-            return None
-        # A line can hold the spans of other traces too.
-        spans = [span for span in found[0] if self._groups[span.trace] in groups]
+        if lines:
+            rows = appended.with_earlier(lines)
+            found = self._spans_again(rows)
+            if found is None or rows.problems:
+                return None
+            # A line can hold the spans of other traces too.
+            spans = [span for span in found[0] if self._groups[span.trace] in groups]
         runs = split_into_runs(spans)
         for group in groups:
             while group.runs:
                 del self._starts[group.runs.pop()]
         if len(self._starts) + len(runs) < 2 or _has_lone_roster(spans):
             return None
-        return self._with_runs(runs, rows)
+        return self._with_runs(runs, appended.rows)
 
     def _with_runs(self, runs: list[list[Span]], item: Input) -> Records:
         for run in runs:
