@@ -74,6 +74,10 @@ class Event(msgspec.Struct, eq=False, gc=False):
         self.deliveries = (*self.deliveries, delivery)
 
 
+_Places = dict[Event | None, int]
+"""The row of each event."""
+
+
 class RunBuilder:
     """Fields are the columns that ``schema.py`` declares. Leave out, or pass ``None`` for, what is unknown.
 
@@ -91,8 +95,6 @@ class RunBuilder:
         self._awaiting_event: list[Writing] = []
         self._rows: defaultdict[str, list[Fields]] = defaultdict(list)
         self._event_fields = EVENTS.keys() - {"run", "sender", "kind"}
-        self._places: dict[Event | None, int] = {}
-        """The row of each event, which is settled when ``build`` begins."""
 
     def participant(self, id: str, **facts: Any) -> str:
         """Add a participant, or add to what is known of one. Whoever is not added is an agent."""
@@ -193,20 +195,21 @@ class RunBuilder:
 
     def build(self) -> Records:
         self._apply_group_chat_rule()
-        self._places = {None: NONE} | dict(zip(self.events, count()))
+        places: _Places = {None: NONE} | dict(zip(self.events, count()))
         events, deliveries = self._event_columns(), self._delivery_columns()
         people, labels = Codes(), Codes()
         people.encode([*self.participants, *deliveries["recipient"]])
         tables = [
-            self._table(EVENTS, events, people, labels),
-            self._table(DELIVERIES, deliveries, people, labels),
+            self._table(EVENTS, events, people, labels, places),
+            self._table(DELIVERIES, deliveries, people, labels, places),
         ]
         for name, rows in self._rows.items():
-            tables.append(self._table(TABLES[name], self._row_columns(TABLES[name], rows), people, labels))
+            given = self._row_columns(TABLES[name], rows)
+            tables.append(self._table(TABLES[name], given, people, labels, places))
         for id in people.known()[len(self.participants) :]:
             self.participants[id] = Participant(id)
         entries = {owner: list(held) for owner, held in self._entries.items()}
-        for owner, entry in logged_entries(self._written, self.run.id, self._places, tables[0]):
+        for owner, entry in logged_entries(self._written, self.run.id, places, tables[0]):
             entries.setdefault(owner, []).append(entry)
         records = _EMPTY.with_tables(
             tables,
@@ -259,7 +262,9 @@ class RunBuilder:
         required = {name: [None] * len(rows) for name, column in table.items() if column.is_required}
         return required | _transposed(rows) | runs
 
-    def _table(self, table: Table, given: dict[str, list[Any]], people: Codes, labels: Codes) -> Columns:
+    def _table(
+        self, table: Table, given: dict[str, list[Any]], people: Codes, labels: Codes, places: _Places
+    ) -> Columns:
         _check_fields(table, given.keys(), table.keys())
         length = max(map(len, given.values()), default=0)
         steps = given.get("step") or [None] * length
@@ -285,7 +290,7 @@ class RunBuilder:
                 case "participant":
                     arrays[name] = people.encode(values)
                 case "event":
-                    arrays[name] = np.fromiter(map(self._places.__getitem__, values), column.dtype, length)
+                    arrays[name] = np.fromiter(map(places.__getitem__, values), column.dtype, length)
                 case "choice":
                     arrays[name] = [NONE if each is None else column.choices.index(each) for each in values]
                 case _:
